@@ -11,12 +11,16 @@ from PySide6.QtWidgets import QWidget
 from mimic_gui import theme
 from mimic_gui.presenters.cells import DotRow
 from mimic_gui.widgets import paint
-from mimica.data.wording import exact, rounded
+from mimica.data.wording import exact, rounded, score_words
 
 LEAST_PITCH, MOST_PITCH, SCALE, FIGURES = 46, 96, 20, 170
 NAMES_SHARE, WIDEST_NAMES = 0.3, 400
 RADIUS, REACH, TICKS, MOST_DOTS = 4.0, 9, 8, 500
 GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def _mean_words(row: DotRow) -> str:
+    return score_words(row.values.mean(), row.values)
 
 
 class DotPlot(QWidget):
@@ -40,7 +44,7 @@ class DotPlot(QWidget):
             self._low = max(min([low, *ends]), low - span / 2) - span / 25
             self._high = min(max([high, *ends]), high + span / 2) + span / 25
         self.setMinimumHeight(LEAST_PITCH * len(rows) + SCALE)
-        self.setAccessibleName("\n".join(f"{r.name}: {rounded(r.values.mean())}, {r.figures}" for r in rows))
+        self.setAccessibleName("\n".join(f"{r.name}: {_mean_words(r)}, {r.figures}" for r in rows))
         self.update()
 
     def _band(self, row: int) -> QRectF:
@@ -101,7 +105,7 @@ class DotPlot(QWidget):
         mean = QRectF(band.right() + 8, name.top(), FIGURES - 12, 20)
         paint.draw_text(painter, name, row.name, row.tone, 13, bold=True)
         paint.draw_text(painter, name.translated(0, 18), row.detail, "muted", 11)
-        paint.draw_text(painter, mean, rounded(row.values.mean()), row.tone, 15, bold=True, align=paint.RIGHT)
+        paint.draw_text(painter, mean, _mean_words(row), row.tone, 15, bold=True, align=paint.RIGHT)
         paint.draw_text(painter, mean.translated(0, 18), row.figures, "muted", 11, align=paint.RIGHT)
 
     def _draw_marks(self, painter: QPainter, row: DotRow, band: QRectF, dots: list[QPointF]) -> None:

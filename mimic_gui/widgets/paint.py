@@ -4,6 +4,7 @@ import contextlib
 import functools
 import html
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QRectF, Qt
@@ -88,7 +89,9 @@ def draw_text(
         if (room := rect.width() - text_width(end, size, bold)) < rect.width() / 5:
             end, room = "", rect.width()
         elide = Qt.TextElideMode.ElideMiddle if keep_end is True else Qt.TextElideMode.ElideRight
-        text = QFontMetricsF(font).elidedText(text.removesuffix(end), elide, room) + end
+        text = QFontMetricsF(font).elidedText(text.removesuffix(end), elide, room)
+        # A weight that has lost its last digits would read as another.
+        text = re.sub(r" [^ ]*…$", " …", text) + end if end else text
     painter.setFont(font)
     painter.setPen(theme.colour(tone))
     painter.drawText(rect, align, text)

@@ -32,7 +32,7 @@ from mimica.cli.inputs import (
     warn,
     with_learning_flags,
 )
-from mimica.data.wording import percent, rounded
+from mimica.data.wording import percent, rounded, score_words
 from mimica.flags import with_column_flags
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
@@ -184,7 +184,7 @@ def _print_in_play(in_play: InPlay, timeline: Timeline) -> None:
     if in_play.results:
         print(*(each.words for each in in_play.findings), sep="\n")
         rows = [
-            (g.title, f"{len(g.episodes):,}", rounded(g.mean), interval_words(g))
+            (g.title, f"{len(g.episodes):,}", score_words(g.mean, g.outcomes), interval_words(g))
             for g in in_play.results.listed(MOST_LISTED)
         ]
         printing.print_table(("", "Episodes", "Mean", "95% interval"), rows)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -98,6 +98,12 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def score_words(number: float, outcomes: Collection[float], against: Sequence[float] = ()) -> str:
+    """A figure about some outcomes. Where those lie a hundred apart, a fraction of one means nothing."""
+    is_coarse = max(outcomes) / 2 - min(outcomes) / 2 >= 50 and all(abs(number - each) >= 1 for each in against)
+    return rounded((is_coarse and round(number, 0)) or number, against)
 
 
 def value_words(value: Value, against: Iterable[float] = ()) -> str:

@@ -4,7 +4,7 @@ from mimica.analysis.evaluation.measures import Finding
 from mimica.analysis.results.groups import Group, Results
 from mimica.analysis.results.statistics import difference
 from mimica.analysis.versions import ComparedCompanion
-from mimica.data.wording import count, listing, rounded
+from mimica.data.wording import count, listing, score_words
 from mimica.learners import LEARNERS
 
 NOT_PROOF = "A match on the recording is not proof that it plays well."
@@ -22,13 +22,13 @@ INTERVAL_NOTE = "The bar is a 95% interval: where the mean would likely settle a
 def interval_words(group: Group) -> str:
     if group.interval:
         low, high = group.interval
-        return f"{rounded(low, [high])} to {rounded(high, [low])}"
+        return f"{score_words(low, group.outcomes, [high])} to {score_words(high, group.outcomes, [low])}"
     return "all the same" if len(group.episodes) > 1 else "too few to say"
 
 
 def mean_words(group: Group) -> str:
     """As in "120 on average over 10 episodes (likely 90 to 150)"."""
-    mean, n = rounded(group.mean), len(group.episodes)
+    mean, n = score_words(group.mean, group.outcomes), len(group.episodes)
     if group.interval:
         return f"{mean} on average over {n:,} episodes (likely {interval_words(group)})"
     return f"{mean} in each of {n:,} episodes" if n > 1 else f"{mean} in its only episode"
@@ -37,13 +37,14 @@ def mean_words(group: Group) -> str:
 def comparison(after: Group, before: Group, other: str = "") -> Finding:
     """One group against another, which `other` may name."""
     gain, _, is_clear = difference(after.outcomes, before.outcomes)
-    against = f"{other or before.name} ({rounded(before.mean, [after.mean])})"
+    against = f"{other or before.name} ({score_words(before.mean, before.outcomes, [after.mean])})"
+    size = score_words(abs(gain), after.outcomes)
     if not gain:
         return Finding(f"It did the same as {against}.")
     if is_clear:
-        words = f"It did {rounded(abs(gain))} {'better' if gain > 0 else 'worse'} than {against}"
+        words = f"It did {size} {'better' if gain > 0 else 'worse'} than {against}"
         return Finding(f"{words}, which is more than luck.", "good" if gain > 0 else "warn")
-    words = f"It scored {rounded(abs(gain))} {'more' if gain > 0 else 'less'} than {against}"
+    words = f"It scored {size} {'more' if gain > 0 else 'less'} than {against}"
     if is_clear is None:
         return Finding(f"{words}, but one episode cannot tell that from luck.")
     return Finding(f"{words}, which is within luck.")

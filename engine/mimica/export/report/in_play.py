@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mimica.analysis.results import Group, InPlay
 from mimica.analysis.results.findings import interval_words
-from mimica.data.wording import count, rounded
+from mimica.data.wording import count, score_words
 
 MOST_VERSIONS, MOST_DOTS = 8, 200
 
@@ -45,13 +45,14 @@ def play_section(in_play: InPlay) -> PlaySection:
         # A version's words hold none of the user's own text.
         title, detail = (_in_plain_words(each) if group.taught else each for each in (group.title, group.detail))
         dots, bar = (list(map(place, own)) for own in (group.outcomes[-MOST_DOTS:], group.interval or [group.mean] * 2))
-        return GroupRow(title, detail, len(group.episodes), rounded(group.mean), interval_words(group), dots, bar)
+        mean = score_words(group.mean, group.outcomes)
+        return GroupRow(title, detail, len(group.episodes), mean, interval_words(group), dots, bar)
 
     if shown := results.current or results.latest:
         whose = "its" if results.current else "an earlier version's" if shown.taught else "the game's own companion's"
-        player = f" The player's is {rounded(results.player.mean)}." if results.player else ""
+        player = f" The player's is {score_words(own.mean, own.outcomes)}." if (own := results.player) else ""
         tile = (
-            rounded(shown.mean),
+            score_words(shown.mean, shown.outcomes),
             f"is {whose} average score in play, over {count(len(shown.episodes), 'episode')}.{player}",
         )
     findings, unfamiliar = ([each.words for each in own] for own in (in_play.findings, in_play.unfamiliar_findings))
