@@ -169,6 +169,13 @@ def test_bytes_that_do_not_fit_the_encoding_cost_only_their_line(path, log):
     assert numbers(path) == [1, 2] and refused(path) == [(2, "bad_json")]
 
 
+def test_a_key_beside_the_state_is_followed_as_the_action(path, log):
+    log.write_bytes(lines(*({"state": {"n": n}, "input": ["Left", "Right"][n % 2]} for n in range(8))))
+    with serving(path, "--follow", log, "--action", "input"):
+        wait_for(path, 8)
+    assert Session.open(path).history.recording.pairs().action_counts() == {"Left": 4, "Right": 4}
+
+
 def test_what_is_wrong_with_a_table_is_said_with_its_line(path, tmp_path):
     log = tmp_path / "play.csv"
     log.write_text("n,gold,zone,move\n" + "1,2,north,Wait\n" * 100)

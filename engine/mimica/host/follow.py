@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mimica.data.play_events import FollowPosition
+from mimica.host.log_messages import with_action_from
 from mimica.host.message_router import MessageRouter
 from mimica.host.peer import Peer
 from mimica.host.pieces import LARGEST_PIECE, PIECE, encoding_of_pieces, piece_at
@@ -68,6 +69,7 @@ class Follower:
         self._run: _Run | None = None
         self._file: BinaryIO | None = None
         self._runs = itertools.count()
+        self._action_keys = () if [name.casefold() for name in columns[0]] == ["action"] else columns[0]
 
     async def run(self) -> None:
         try:
@@ -149,7 +151,7 @@ class Follower:
         if run.rows:
             await self._take_rows(run, run.rows, text)
         else:
-            self._take_messages(run, text)
+            self._take_messages(run, with_action_from(self._action_keys, text))
         if not run.code_page_warning and (warning := code_page_warning(text, run.encoding, self._path.name)):
             run.code_page_warning = warning
             self._report(warning)
@@ -180,8 +182,8 @@ class Follower:
         if not (text := decode_lines(start, run.encoding)).strip():
             return False
         run.rows = None if jsonl.holds_messages(self._path.suffix.lower(), text) else Rows(self._path, self._columns)
-        if not run.rows and [name.casefold() for name in self._columns[0]] not in ([], ["action"]):
-            raise MimicError("each of its lines names its own action, so start the host again without --action")
+        if not run.rows and self._action_keys and with_action_from(self._action_keys, text) == text:
+            raise MimicError("none of its lines has what --action names, so start the host again with another or none")
         return True
 
     def _rescan(self, run: _Run, file: BinaryIO) -> bool:
@@ -191,7 +193,7 @@ class Follower:
         if run.rows:
             run.rows.advance(text)
         else:
-            find_resends(text.split("\n"), run.peer.stream)
+            find_resends(with_action_from(self._action_keys, text).split("\n"), run.peer.stream)
         run.scanned += len(data)
         run.peer.game.resumed = True
         return bool(data)

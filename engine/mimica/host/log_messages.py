@@ -1,9 +1,10 @@
 """A recorded log, as the messages that a game would have sent."""
 
 import heapq
+import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mimica.data.inference import declaration_of
@@ -12,7 +13,7 @@ from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Kind
 from mimica.ingest.resends import find_resends
 from mimica.readers import Log
-from mimica.readers.text import Text
+from mimica.readers.text import DAMAGE_MARK, Text
 from mimica.util.errors import MimicError
 
 Numbered = tuple[int, dict[str, Any]]
@@ -49,6 +50,23 @@ def pair_messages(log: Log) -> Iterator[Numbered]:
         # With the names of its parts, which the session may join in another order.
         action = pairs.shape.value(pairs.action_at(row), as_written=True)
         yield line, pair_message(pairs, row) | {"action": action} | named
+
+
+def with_action_from(keys: Sequence[str], text: str) -> str:
+    """JSON lines, with some keys beside `state` as each one's action. Any other line stays as it is."""
+
+    def changed(line: str) -> str:
+        try:
+            fields = None if DAMAGE_MARK in line else parse_json_line(line)
+        except MimicError:
+            return line
+        if not isinstance(fields, dict) or "state" not in fields:
+            return line
+        found = {name: value for key in keys for name, value in fields.items() if name.casefold() == key.casefold()}
+        action = found if len(keys) > 1 else next(iter(found.values()), None)
+        return json.dumps(fields | {"action": action}) if found else line
+
+    return "\n".join(map(changed, text.split("\n"))) if keys else text
 
 
 def other_messages(log: Log) -> Iterator[Numbered]:
