@@ -159,3 +159,14 @@ def test_logs_and_runs_are_removed_while_a_host_serves(tmp_path, logs):
         for _ in range(3):
             session.undo()
         assert game.sync()["pairs"] == 73 and game.ask({"hp": "unknown", "afk": 3})["action"] == "Idle"
+
+
+def test_a_part_that_only_a_removed_log_had_goes_with_it(tmp_path):
+    session = Session()
+    for name, more in (("first", {}), ("odd", {"dance": True}), ("last", {"fire": True})):
+        session.import_log(write(tmp_path / f"{name}.jsonl", [({"x": n}, {"jump": n > 4} | more) for n in range(10)]))
+    session.remove_log("odd.jsonl")
+    assert [part.name for part in session.companion.layout.parts] == ["jump", "fire"]
+    assert session.explain({"x": 9}).value.keys() <= {"jump", "fire"}
+    session.undo()
+    assert [part.name for part in session.companion.layout.parts] == ["jump", "dance", "fire"]

@@ -52,7 +52,8 @@ def layout_of(pairs: PairTable, mapping: ColumnMapping) -> ActionLayout:
     # An export's reinforcement pairs leave out the parts that they do not teach, which says nothing of the player.
     if (is_taught := pairs.marked(Mark.REINFORCEMENT)).any() and not is_taught.all():
         action = action.take(~is_taught)
-    if (layout := _PartFinder(action, shape, declared, tells_axes).layout(pairs.session_rows is not None)) is None:
+    is_some = pairs.session_rows is not None or pairs.lacks_removed
+    if (layout := _PartFinder(action, shape, declared, tells_axes).layout(is_some)) is None:
         return plain
     parts = tuple(replace(part, title=mapping.name_of(part.name)) for part in layout.parts)
     return replace(layout, parts=parts, is_assumed=not tells_axes and len(names) > 1)
@@ -70,8 +71,8 @@ class _PartFinder:
         """The code of each action that has parts, in recorded order."""
         self._unpacks = False
 
-    def layout(self, is_one_character: bool) -> ActionLayout | None:
-        """None if the actions do not fit their shape. A character has no part for a field that it never fills."""
+    def layout(self, is_some: bool) -> ActionLayout | None:
+        """None if the actions do not fit their shape. With `is_some` of the pairs, a field never filled is no part."""
         texts = self._action.feature.values
         if keys := self._key_set([text for text, usual in zip(texts, self._is_usual, strict=True) if usual]):
             buttons = tuple(Part(key, PartKind.BUTTON, 0, key=key) for key in keys)
@@ -85,7 +86,7 @@ class _PartFinder:
         fields = self._shape.fields
         names = [field.name or self._action.name for field in fields]
         axes, parts = self._axes(names, places[: len(fields)]), list[Part]()
-        may_lack = is_one_character and self._shape.is_nested and not self._shape.is_flat_list
+        may_lack = is_some and self._shape.is_nested and not self._shape.is_flat_list
         lacking = {place for place, cells in enumerate(places) if may_lack and not any(self._used(cells))}
         lacking = lacking if len(lacking) < len(fields) else set()
         axes = {place for place in axes if place not in lacking}

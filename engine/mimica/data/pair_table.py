@@ -73,6 +73,8 @@ class PairTable:
     """Whose each pair is. None where no pair says."""
     session_rows: Ints | None = None
     """If these are one character's pairs: the session's number for each. Taking some rows drops it."""
+    lacks_removed: bool = False
+    """Whether some of the session's pairs are removed, so that `shape` may have fields that none of these fills."""
 
     @staticmethod
     def of(columns: Sequence[Column], action: Column) -> "PairTable":

@@ -182,7 +182,7 @@ class Recording:
         pairs = self._with_kinds(self._first(extent.pairs))
         pairs = table_with_lists(pairs, list_names(pairs.by_name))
         if shapes := [shape for row, shape in self._shapes[1:] if row < extent.pairs]:
-            pairs = replace(pairs, shape=shapes[-1])
+            pairs = replace(pairs, shape=shapes[-1], lacks_removed=bool(self._removed))
         if not extent.discards:
             return pairs
         marks = pairs.marks.copy()
