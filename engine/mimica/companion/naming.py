@@ -1,5 +1,6 @@
 """Translating a verdict or a rule between the names that were recorded and those that the designer gave."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from mimica.data.conditions import Condition, Conditions, OneOf, all_hold, exact
 from mimica.data.derived import ACTIONS
 from mimica.data.events import Directive, Rule, Verdict
 from mimica.data.values import Value
+from mimica.data.wording import action_label
 
 _Directive = TypeVar("_Directive", bound=Directive)
 
@@ -26,6 +28,7 @@ class Naming(NamedTuple):
         labels, mapping = dict(self.labels), self.mapping
         for merge in reversed(mapping.merged_actions):
             labels |= {old: labels.get(new, new) for old, new in merge.labels}
+        labels = {old: labels.get(new, new) for old, new in _long_labels(directive).items()} | labels
         if mapping.merged:
             directive = _for_merged_features(directive, mapping)
         directive = self._translated(directive, mapping.name_of, labels)
@@ -66,6 +69,15 @@ class Naming(NamedTuple):
             unless=tuple(map(conditions, directive.unless)),
             stand_in=tuple(replace(branch, when=conditions(branch.when)) for branch in directive.stand_in),
         )
+
+
+def _long_labels(directive: Directive) -> dict[str, str]:
+    """Labels such as "Action 1.000000000000000000e+00" that format 4 stored, each with what it now is."""
+    tests = (each for some in directive.condition_lists for each in some if each.feature in ACTIONS)
+    texts = [text for each in tests if isinstance(each, OneOf) for text in each.values]
+    texts += [str(directive.state.get(name)) for name in ACTIONS] if isinstance(directive, Verdict) else []
+    codes = {text: found[1] for text in texts if (found := re.fullmatch(r"Action (-?\d\.\d{18}e[-+]\d+)", text))}
+    return {text: action_label(code, "") for text, code in codes.items()}
 
 
 def _for_merged_features(directive: _Directive, mapping: ColumnMapping) -> _Directive:
