@@ -47,12 +47,16 @@ def _choices(
     character_column: Annotated[
         str | None, _flag("--character-column", "COL", "The column that says which character each pair teaches.")
     ] = None,
+    default_character: Annotated[
+        str | None, _flag("--default-character", "NAME", "Whose the pairs and teaching are that name no character.")
+    ] = None,
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)
     kinds, names = _named(kind, "--kind", "lane=category"), _named(rename, "--rename", "hp=health")
     named = kinds, names, _named(name_action, "--name-action", "3=Fire")
     merges = _named(merge_action, "--merge-action", "Atack=Attack")
-    return ColumnChoices(*lists, time, agent, episode, *named, ranges, sample, merges, character_column, table)
+    whose = character_column, default_character
+    return ColumnChoices(*lists, time, agent, episode, *named, ranges, sample, merges, *whose, table)
 
 
 def split_names(flags: Sequence[str] | None) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from mimic_gui import theme
 from mimic_gui.components.panel import Actions
 from mimic_gui.controllers.carry_over_offer import CarryOverOffer
 from mimic_gui.controllers.column_notices import ColumnNotices
+from mimic_gui.controllers.default_character import DefaultCharacterController
 from mimic_gui.controllers.docks import Docks
 from mimic_gui.controllers.exports import ExportController
 from mimic_gui.controllers.files import FileController
@@ -71,6 +72,7 @@ class App:
         self.files = FileController(window, editor, self.banner, self.save_preferences)
         self.carry_over = CarryOverOffer(editor)
         self.merges = MergeController(window, editor)
+        self.default_character = DefaultCharacterController(pages, editor)
         self.ignored = ColumnNotices(editor, self.banner, actions["columns"].trigger)
         self.docks = Docks(pages, workspace, actions, menus["View"], self.preferences.docks)
         self.hosting = HostProcess(window, editor, self.preferences)

@@ -150,7 +150,8 @@ class Document:
         """The one that was shown or picked, or else whoever decided last, or else the first."""
         known, decided = self.session.history.characters(), self.session.history.decisions.latest_by_character
         if self.character is None or self.character not in known:
-            self.character = max(decided, key=decided.__getitem__, default=next(iter(known), None)) or None
+            latest = max(decided, key=decided.__getitem__, default=next(iter(known), None))
+            self.character = latest or self.session.history.change_log.config().mapping.default_character or None
         return self.character or SHARED
 
     def _held_out(self, companion: Companion, learner: str, progress: Progress) -> HeldOutCompanions:

@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
             app.carry_over.banner,
             app.banner,
             app.merges.banner,
+            app.default_character.banner,
             app.ignored.banner,
         )
         for part in (self.top_bar, *banners, self.pages):

@@ -217,3 +217,37 @@ def test_a_week_with_merged_names_a_removed_log_and_a_teammate(run, tmp_path):
     ):
         run("export", ours, "--character", name, "--to", shipped := tmp_path / f"{name}.json")
         assert not [word for word in others if word in shipped.read_text()]
+
+
+def test_a_default_character_takes_what_names_none_and_reaches_a_teammate(run, tmp_path):
+    monday = write_lines(tmp_path / "monday.jsonl", party()[80:])
+    tuesday, dancing = write_lines(tmp_path / "tuesday.jsonl", party()[:80]), {"health": 500}
+    mine, theirs = (Session.open(tmp_path / f"{name}.mimic", create=True) for name in ("mine", "theirs"))
+    for session in (mine, theirs):
+        session.import_log(monday)
+        session.approve({"health": 77}, "Dance", reach="state")
+        session.add_rule("always", "Dance", "health < 1")
+        session.import_log(tuesday)
+    theirs.save_teaching(shared := tmp_path / "theirs.jsonl")
+    states = dancing, {"health": 77}, {"health": 0}
+    assert [answers(mine, state) for state in states] == [["Dance", "Dance"]] * 3
+    assert "default character" in mine.import_log(monday, character="fighter")[-1]
+    mine.choose_columns(default_character="fighter")
+    assert "nothing new" in mine.merge_teaching(shared)[0]
+    theirs.add_rule("never", "Block", "health > 900")
+    theirs.save_teaching(shared)
+    assert "went to “fighter”" in mine.merge_teaching(shared)[1]
+    mine.undo()
+    theirs.undo()
+    mine.save_teaching(given := tmp_path / "mine.jsonl")
+    theirs.merge_teaching(given)
+    for session in (mine, theirs):
+        assert [answers(session, state)[0] for state in states] == ["Follow", "Follow", "Heal"]
+        assert [session.classify(state) for state in states] == ["Dance"] * 3
+        assert (len(session.verdicts), len(session.rules)) == (1, 1)
+        session.close()
+    assert run("inspect", mine.path)["characters"] == {"fighter": 60, "healer": 40}
+    assert set(run("predict", mine.path, "--on", monday)) == {"Dance"}
+    assert "fighter" in run("columns", mine.path, "--default-character", "figter", status=2)
+    run("undo", mine.path)
+    assert answers(Session.open(mine.path), dancing) == ["Dance", "Dance"]

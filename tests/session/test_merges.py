@@ -5,6 +5,8 @@ import json
 import pytest
 
 from mimica import Session
+from mimica.data.conditions import OneOf
+from mimica.data.events import DRAFT, Rule
 from mimica.util.errors import MimicError
 
 
@@ -173,6 +175,10 @@ def test_a_named_sum_follows(week):
     week.add_rule("always", "Flee", "Worth < 5")
     week.choose_columns(names={"hp": "health"})
     assert week.rules[0].when[0].feature == "Worth (health + 2 × gold)"
+    week.choose_columns(names={"Worth": "Value"})
+    assert week.rules[0].when[0].feature == "Value (health + 2 × gold)"
+    week.choose_columns(names={"Value": ""})
+    assert week.rules[0].when[0].feature == "health + 2 × gold"
     assert [week.classify({name: 1, "gold": 1}) for name in ("hp", "health")] == ["Flee", "Flee"]
 
 
@@ -195,3 +201,9 @@ def test_merges_travel_with_the_teaching_and_a_removed_log_does_not(week, tmp_pa
     assert [each.muted for each in other.sources()] == [0, 0, 15]
     other.import_log(tmp_path / "idle.jsonl")
     assert [each.muted for each in other.sources()] == [0, 0, 0, 15]
+
+
+def test_a_rule_stored_with_a_long_label_of_the_previous_action_still_holds(tmp_path):
+    (session := Session()).import_log(write(tmp_path / "play.jsonl", [({"x": n}, f"{n % 2:.18e}") for n in range(9)]))
+    session.apply(Rule(DRAFT, "always", "Rest", (OneOf("previous action", (f"Action {1:.18e}",)),)))
+    assert [session.classify({"x": 0, "previous action": f"{n:.18e}"}) == "Rest" for n in (0, 1)] == [False, True]

@@ -224,13 +224,20 @@ class Timeline:
         rows, is_taught = np.empty(len(training), int), training >= companion.pair_count
         rows[is_taught] = taught[training[is_taught] - companion.pair_count]
         pairs = self.pairs_of(training[~is_taught], companion)
-        rows[~is_taught] = np.where(pairs == NO_ROW, NO_ROW, self.pair_rows.take(pairs, mode="clip"))
+        pairs[pairs != NO_ROW] = self.pair_rows.take(pairs[pairs != NO_ROW], mode="clip")
+        rows[~is_taught] = pairs
         return rows
 
+    def numbers_pairs_like(self, companion: Companion) -> bool:
+        """False where pairs were removed, or given to other characters, since a past companion was trained."""
+        whose = {(each.character, each.default_character) for each in (companion.config.mapping, self.mapping)}
+        return companion.config.trained.removed == self.removed and len(whose) == 1
+
     def pairs_of(self, rows: Ints, companion: Companion) -> Ints:
-        """A past companion's recorded rows, as they are numbered now. One that was removed since is `NO_ROW`."""
-        if (then := companion.config.trained.removed) == self.removed:
+        """A past companion's recorded rows, as numbered now. One that is removed, or now another's, is `NO_ROW`."""
+        if self.numbers_pairs_like(companion):
             return rows
+        then = companion.config.trained.removed
         shown = (
             row_as_shown(as_stored(row, then), self.removed) for row in companion.rows.all_in_session(rows).tolist()
         )

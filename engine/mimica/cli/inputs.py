@@ -106,8 +106,8 @@ def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine
 def choose_character(session: Session, name: str | None, to: Purpose, mapping: ColumnMapping | None = None) -> None:
     """Set whom a session asks and teaches.
 
-    With no name, a list has every character, and a lone character is chosen. Otherwise teaching is for them all, and
-    the shared pairs answer. If there are none, asking is refused, and a look is at the character with the most pairs.
+    With no name, a list has every character, and a default or lone character is chosen. Otherwise teaching is for all,
+    and the shared pairs answer. With none, asking is refused, and a look is at the character with the most pairs.
     """
     known = session.history.characters(mapping)
     names, has_shared = list(filter(None, known)), not known or bool(known.get(SHARED))
@@ -120,6 +120,9 @@ def choose_character(session: Session, name: str | None, to: Purpose, mapping: C
         session.character = name
     elif names and to == "list":
         session.character = None
+    elif default := (mapping or session.history.change_log.config().mapping).default_character:
+        session.character = default
+        warn([f"This is “{default}”, the default character. {choose}"] * (len(names) > 1))
     elif len(names) == 1 and not has_shared:
         session.character = names[0]
     elif names and to == "teach":
@@ -145,7 +148,8 @@ def open_source(
     if is_session_file(source):
         session = Session.open(source)
         warn(session.notices)
-        mapping = None if choices.character_column is None else session.view(choices).config.mapping
+        is_as_stored = choices.character_column is None and choices.default_character is None
+        mapping = None if is_as_stored else session.view(choices).config.mapping
         choose_character(session, character, to, mapping)
         return session, session.view(choices, **settings)
     session = Session()

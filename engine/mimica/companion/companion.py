@@ -95,7 +95,7 @@ class Companion(CompanionPairs):
     def _like(self, config: CompanionConfig, fitted: FitCache, part: str | None) -> "Companion":
         other = Companion(config, self._as_recorded, fitted, self._recorded, part)
         other.held_out_block = self.held_out_block
-        if (config.character, config.mapping.character) == (self.config.character, self.config.mapping.character):
+        if (config.character, config.mapping) == (self.config.character, self.config.mapping):
             other.rows = self.rows
         return other
 

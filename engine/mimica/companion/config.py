@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import msgspec
 
@@ -33,6 +34,7 @@ from mimica.data.values import parse_boolean, parse_number
 from mimica.teaching.ignoring import without_absent, without_conditions_on
 from mimica.teaching.parts import for_output
 
+_Directive = TypeVar("_Directive", bound=Directive)
 RECHOOSE_FACTOR = 1.5
 """`auto` chooses again once there are this many times as many pairs, and no sooner, since choosing is slow."""
 
@@ -82,8 +84,8 @@ class CompanionConfig:
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
-        """Under the names on show."""
-        return tuple(map(self.naming.shown, self.recorded_rules))
+        """Under the names on show, and each with its `character_of`."""
+        return tuple(self.with_its_character(self.naming.shown(rule)) for rule in self.recorded_rules)
 
     @property
     def directives(self) -> tuple[Directive, ...]:
@@ -96,16 +98,18 @@ class CompanionConfig:
 
     def character_of(self, taught: Verdict | Rule | Mute) -> str:
         """Whom some recorded teaching is for. A verdict from before a column said whose the pairs are goes by that."""
-        return taught.character or (character_in(taught.state, self.mapping) if isinstance(taught, Verdict) else SHARED)
+        if taught.character or isinstance(taught, Mute):
+            return taught.character
+        return character_in(taught.state if isinstance(taught, Verdict) else {}, self.mapping)
 
     @cached_property
     def characters(self) -> tuple[str, ...]:
         """Those that have teaching of their own."""
         return tuple(filter(None, dict.fromkeys(map(self.character_of, self.recorded_teaching))))
 
-    def with_its_character(self, verdict: Verdict) -> Verdict:
-        """A verdict on show with its `character_of` spelled out, since that column is left out of any export."""
-        return msgspec.structs.replace(verdict, character=self.character_of(self.naming.recorded(verdict)))
+    def with_its_character(self, shown: _Directive) -> _Directive:
+        """A verdict or rule with its `character_of` spelled out, since that column is left out of any export."""
+        return msgspec.structs.replace(shown, character=self.character_of(self.naming.recorded(shown)))
 
     def for_character(self, character: str | None) -> "CompanionConfig":
         """The config with just one character's teaching and that which is shared, or with None, all of it."""
@@ -116,7 +120,7 @@ class CompanionConfig:
             self,
             character=character,
             recorded_verdicts=tuple(each for each in self.recorded_verdicts if self.character_of(each) in own),
-            recorded_rules=tuple(each for each in self.recorded_rules if each.character in own),
+            recorded_rules=tuple(each for each in self.recorded_rules if self.character_of(each) in own),
             mutes=tuple(each for each in self.mutes if each.character in own),
         )
 

@@ -9,7 +9,7 @@ from mimica.companion.models import reinforcement_pairs
 from mimica.data.action_kinds import layout_of, output_table
 from mimica.data.action_layout import ActionLayout, Output
 from mimica.data.apply_mapping import apply_mapping
-from mimica.data.characters import ALL_ROWS, OwnRows, with_character_column
+from mimica.data.characters import ALL_ROWS, OwnRows, with_characters
 from mimica.data.conditions import rows_equal_to
 from mimica.data.derived import DerivedFeature, derived_among
 from mimica.data.events import Verdict
@@ -56,10 +56,10 @@ class CompanionPairs:
     @cached_property
     def rows(self) -> OwnRows:
         """Which of the session's pairs it has."""
-        column = self.config.mapping.character
-        if self._recorded and not (self._recorded.has_characters or column):
+        mapping = self.config.mapping
+        if self._recorded and not (self._recorded.has_characters or mapping.names_characters):
             return ALL_ROWS
-        return OwnRows.of(with_character_column(self.session_pairs, column), self.config.character)
+        return OwnRows.of(with_characters(self.session_pairs, mapping), self.config.character)
 
     @cached_property
     def as_sent(self) -> PairTable:
@@ -178,7 +178,7 @@ class CompanionPairs:
 
     def character_at(self, row: int) -> str:
         """Whose a row of the session is."""
-        pair = with_character_column(self.session_pairs.take(slice(row, row + 1)), self.config.mapping.character)
+        pair = with_characters(self.session_pairs.take(slice(row, row + 1)), self.config.mapping)
         return str(pair.character.value(0) or "") if pair.character else ""
 
     def row_of(self, state: State) -> int | None:

@@ -131,6 +131,8 @@ def _with_roles(pairs: PairTable, columns: Mapping[str, Column], mapping: Column
     if (character := columns.get(mapping.character or "")) is not None:
         runs.append(pairs.marked(Mark.STARTS_EPISODE).cumsum())
         pairs = pairs.with_character(character.coded())
+    if mapping.default_character:
+        pairs = pairs.as_character(mapping.default_character)
     if runs:
         starts = np.any([pairs.previous < 0, *(run != run[pairs.previous] for run in runs)], axis=0)
         pairs = replace(pairs, marks=pairs.marks | starts * np.uint8(Mark.STARTS_EPISODE.value))

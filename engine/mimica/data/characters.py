@@ -14,18 +14,25 @@ SHARED = ""
 MAX_CHARACTERS = 64
 
 
-def character_in(state: State, mapping: ColumnMapping) -> str:
-    """The character that a state names, by its recorded names, if a column was chosen for that."""
-    return action_text(state.get(mapping.character)) or SHARED if mapping.character else SHARED
+def character_in(state: State, mapping: ColumnMapping, otherwise: str = SHARED) -> str:
+    """The character that a state names in the column chosen for that, or else `otherwise`, or else the default one."""
+    named = action_text(state.get(mapping.character)) if mapping.character else None
+    return named or otherwise or mapping.default_character
 
 
 def with_character_column(pairs: PairTable, column: str | None) -> PairTable:
     return pairs.with_character(pairs.by_name[column].coded()) if column in pairs.by_name else pairs
 
 
+def with_characters(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
+    """The pairs with the characters that the mapping gives them."""
+    pairs = with_character_column(pairs, mapping.character)
+    return pairs.as_character(mapping.default_character) if mapping.default_character else pairs
+
+
 def character_counts(pairs: PairTable, mapping: ColumnMapping) -> dict[str, int]:
     """How many recorded pairs each character has, in the order that they came. Those with none are left out."""
-    if (named := with_character_column(pairs, mapping.character).character) is None:
+    if (named := with_characters(pairs, mapping).character) is None:
         return {}
     named = _own_values(named)
     return dict(zip(named.feature.values, named.value_counts().tolist(), strict=True))

@@ -35,6 +35,8 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     """In the order that they apply."""
     character: str | None = None
     """The column that says whose each pair is."""
+    default_character: str = ""
+    """Whose the pairs, asks, verdicts and rules are that name no character. If blank, they are shared."""
     ends: tuple[str, ...] = ()
     """Where `episode` is a flag and no number: the flags that are true in an episode's last pair."""
     starts: tuple[str, ...] = ()
@@ -49,6 +51,10 @@ class ColumnMapping(msgspec.Struct, frozen=True, omit_defaults=True):
     def roles(self) -> tuple[str, ...]:
         roles = self.time, self.agent, self.episode, self.character, *self.ends, *self.starts
         return tuple(filter(None, dict.fromkeys(roles)))
+
+    @property
+    def names_characters(self) -> bool:
+        return bool(self.character or self.default_character)
 
     @property
     def titles(self) -> dict[str, str]:

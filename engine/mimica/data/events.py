@@ -245,6 +245,8 @@ class MappingChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="reread
     screened: DefaultIgnores | None = None
     merges: Names = ()
     """The features and actions that it merges, each with the name that is kept."""
+    default_character: str | None = None
+    """The new one, if it changes that."""
 
 
 class VerdictScoped(msgspec.Struct, frozen=True, omit_defaults=True, tag="scoped"):

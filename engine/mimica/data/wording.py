@@ -200,6 +200,8 @@ def change_words(change: Change, label: Label) -> str:
     if isinstance(change, Rule):
         edit = "move" if change.place is not None else "change" if change.on else "switch off"
         return f"{'add' if change.replaces is None else edit} the rule “{rule_words(change, label)}”"
+    if isinstance(change, MappingChange) and (name := change.default_character) is not None:
+        return f"make {name} the default character" if name else "have no default character"
     if isinstance(change, MappingChange):
         merges = [f"{old} into {new}" for old, new in change.merges]
         return f"merge {listing(merges, most=3)}" if merges else "choose the columns"

@@ -74,7 +74,7 @@ class MessageHandler:
             message = replace(
                 message, state=rest, character=action_text(message.state.get(column)) or message.character
             )
-        character = character_in(message.state, self._mapping) or message.character
+        character = character_in(message.state, self._mapping, message.character)
         self._validator.add_character(character, warn)
         if not game.has_played:
             game.has_played = True

@@ -11,7 +11,7 @@ from mimica.data.action_ranges import MAX_RANGES, cuts_for
 from mimica.data.action_shape import PartKind, PartKinds
 from mimica.data.actions import Action
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
-from mimica.data.characters import MAX_CHARACTERS
+from mimica.data.characters import MAX_CHARACTERS, character_counts
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
 from mimica.data.derived import derived_named, find_sum, parse_derived_name, require_title, title_in
@@ -21,7 +21,7 @@ from mimica.data.schema import MISSING, Column, Kind
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import action_label, is_range
 from mimica.readers.merge_choices import add_action_merges, add_feature_merges
-from mimica.util.errors import MimicError, suggest
+from mimica.util.errors import MimicError, near_miss, suggest
 
 NONE = ""
 """In place of a column's name: there is to be no such column."""
@@ -45,6 +45,7 @@ class ColumnChoices(msgspec.Struct, frozen=True, omit_defaults=True):
     sample: int | None = None
     merge_actions: Names = ()
     character_column: str | None = None
+    default_character: str | None = None
     table: str | None = None
     """Which table or sheet to read, of a file that has several."""
 
@@ -131,6 +132,7 @@ def chosen_mapping(
         time=one(choices.time, new.time),
         agent=one(choices.agent, new.agent),
         character=one(choices.character_column, new.character),
+        default_character=_default_character(choices.default_character, pairs, mapping),
         kinds=tuple(
             (name, kind)
             for name, kind in kinds.items()
@@ -159,6 +161,15 @@ def chosen_mapping(
     return new, tuple(name for name in shown if name in read.by_name or derived_named(name, read.by_name))
 
 
+def _default_character(wanted: str | None, pairs: PairTable, mapping: ColumnMapping) -> str:
+    if wanted is None:
+        return mapping.default_character
+    known = list(character_counts(pairs, mapping))
+    if (name := wanted.strip()) and name not in known and near_miss(name, known):
+        raise MimicError(f"There is no character called “{name}”. {suggest(name, known)}")
+    return name
+
+
 def _titled(formula: str, given: str) -> str:
     """A sum's name with the given title, or nothing if that is empty or its own formula."""
     title = title_in(given, formula) or " ".join(given.split())
@@ -178,7 +189,12 @@ def _sum_meant(wanted: str, mapping: ColumnMapping, columns: Mapping[str, Column
     found = find_sum(wanted, shown, map(mapping.name_of, mapping.titles))
     # A sum keeps its title while one of its features is not a number.
     found = found or next((f for f in parse_derived_name(wanted) if f.kind == "sum" and {*f.of} <= {*columns}), None)
-    return found and found._replace(of=tuple(map(mapping.column_of, found.of)), title="").name
+    if found is None:
+        return None
+    formula = found._replace(of=tuple(map(mapping.column_of, found.of)), title="").name
+    # It may have been given its title while it was made of a feature that is now merged into another.
+    merged = ColumnMapping(merged=mapping.merged).name_of
+    return next((each for each in mapping.titles if merged(each) == merged(formula)), formula)
 
 
 def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:

@@ -135,6 +135,7 @@ Choices = dict[Topic, Any]
 CHOICE_TYPES: dict[str, Any] = {
     "action": ActionChoice,
     "role": str,
+    "default character": str,
     "kind": str,
     "merged feature": str,
     "merged action": str,

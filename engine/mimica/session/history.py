@@ -84,7 +84,7 @@ class History:
         """
         config = self.change_log.config()
         config = dataclasses.replace(config, mapping=mapping) if mapping and mapping != config.mapping else config
-        has_any = self.recording.has_characters or config.mapping.character
+        has_any = self.recording.has_characters or config.mapping.names_characters
         counts = character_counts(self.recording.pairs(), config.mapping) if has_any else {}
         decided, shared = self.decisions.latest_by_character, self.pair_count - sum(counts.values())
         named = {name: counts.get(name, 0) for name in (*counts, *config.characters, *decided) if name}

@@ -28,8 +28,8 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
     derived = tuple(
         name for name in config.ignored_columns if name not in pairs.by_name and derived_named(name, pairs.by_name)
     )
-    merges = {"merged": before.merged, "merged_actions": before.merged_actions}
-    blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **merges)
+    kept = {name: getattr(before, name) for name in ("merged", "merged_actions", "default_character")}
+    blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **kept)
     start = (blank, derived) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
     if afresh and mapping.episode == before.episode:  # The dialog shows only the first of several flags.
@@ -41,6 +41,8 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
         mapping = _with_merged_labels(mapping, config, pairs)
         change = MappingChange(DRAFT, mapping, ignore, relabelled=relabelled, merges=merges_made(before, mapping))
+        if mapping.default_character != before.default_character:
+            change = msgspec.structs.replace(change, default_character=mapping.default_character)
     elif len(history.decisions):
         raise MimicError("A game has been answered with this session's actions, so they cannot be changed.")
     else:

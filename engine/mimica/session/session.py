@@ -26,6 +26,7 @@ from mimica.data.events import (
     DRAFT,
     Change,
     Directive,
+    LogImported,
     Mute,
     Redo,
     Removal,
@@ -102,6 +103,8 @@ class Session(Store):
     def companion_for(self, character: str | None) -> Companion:
         """One character's companion: it has the pairs and teaching that name that character, or none."""
         with self._as(character):
+            if self.character == SHARED:
+                self.character = self.history.change_log.config().mapping.default_character
             return self.companion
 
     @property
@@ -275,6 +278,11 @@ class Session(Store):
             table.pairs = table.pairs.as_character(character)
         use = tuple(tables.largest.find([name])[0] if name.isdecimal() else name for name in choices.use)
         events, notes = imports_of(tables, msgspec.structs.replace(choices, use=use), self.history)
+        if character and not any(isinstance(event, LogImported) for event in events):
+            notes.append(
+                "Pairs that were added before keep their characters. To give all that name none to "
+                f"“{character}”, choose it as the default character."
+            )
         if events:
             backend.commit([*events, *default_ignores.initial_steps(self.history)], use=use)
         return notes
@@ -417,7 +425,10 @@ class Session(Store):
 
     def to_teach(self) -> Companion:
         """The companion to draft a change on. A shared change may name any character's features and actions."""
-        return self.of_every_character() if not self.character and self.characters else self.acting()
+        if self.character or not self.characters:
+            return self.acting()
+        with self._set_to(self.history.change_log.config().mapping.default_character or None):
+            return self.acting() if self.character else self.view()
 
     def of_every_character(self) -> Companion:
         """As `view`, with every character's pairs and teaching together. It is for listing them, and never acts."""

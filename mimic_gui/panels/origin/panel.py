@@ -49,7 +49,7 @@ class OriginPanel(Panel):
         if self._filled_from is self.shown.decision():
             return
         self._filled_from, found = (self.shown.decision(), origin(self.shown.decision(), self.shown.companion))
-        if self.shown.companion.config.trained.removed != self.doc.timeline.removed:
+        if not self.doc.timeline.numbers_pairs_like(self.shown.companion):
             found = found.renumbered(
                 self.doc.timeline.pairs_of(found.rows, self.shown.companion), self.doc.latest.recorded
             )

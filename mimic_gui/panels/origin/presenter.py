@@ -30,7 +30,8 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
     yours = count(origin.reinforcement, "reinforcement pair")
     if origin.removed:
         left = f", and from these {len(origin.rows):,}." if len(origin.rows) else "."
-        return f"It learned {name} here from {count(origin.removed, 'pair')} that you have removed since{left}"
+        gone = "removed or given to a character" if workspace.doc.timeline.mapping.names_characters else "removed"
+        return f"It learned {name} here from {count(origin.removed, 'pair')} that you have {gone} since{left}"
     if not len(origin.rows):
         return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
     lead = (

@@ -48,3 +48,24 @@ def test_live_decisions_are_shown_by_the_character_that_made_them(designer):
         designer.until(lambda: (decided := workspace.selection.decided) and decided.number == caught)
         assert designer.window.top_bar.character.currentText() == "fighter" and designer.action == "Attack"
         assert not workspace.shown.rebuilt_differs
+
+
+def test_live_play_from_before_the_characters_is_offered_to_one_of_them(designer):
+    designer.attach()
+    banner, doc = designer.window.app.default_character.banner, designer.workspace.doc
+    with Wire(designer.port) as wire:
+        wire.hello()
+        wire.send(*party()[80:])
+        wire.sync()
+        wire.ask(HURT)
+        designer.until(lambda: doc.snapshot and doc.current.summary.pairs == 20)
+        assert not banner.isVisible()
+        wire.send(*party()[:80])
+        wire.sync()
+        designer.until(banner.isVisible)
+        designer.click(banner.offer)
+        designer.pick_from_menu("fighter")
+        designer.until(lambda: doc.current.summary.characters.get("fighter") == 60)
+        wire.sync()
+        answers = [wire.ask({"health": 500}, character=name)["action"] for name in ("healer", "fighter", None, "bard")]
+        assert answers == ["Follow", "Dance", "Dance", None] and not banner.isVisible()

@@ -147,6 +147,7 @@ class _Plan:
         mapping = replace(
             self._action_as_before(),
             parts=then.mapping.parts,
+            default_character=then.mapping.default_character,
             merged=then.mapping.merged,
             merged_actions=then.mapping.merged_actions,
             ends=(then if then.mapping.episode in columns else now).mapping.ends,

@@ -36,6 +36,7 @@ def choices_in(history: History, companion: Companion) -> Choices:
     listed: dict[str, dict[str, Any]] = {
         "action": {"": action} if (action := action_in(history, companion)).columns != ("action",) else {},
         "role": {role: column for role, column in roles.items() if column},
+        "default character": {"": mapping.default_character} if mapping.default_character else {},
         "kind": {name: kind.value for name, kind in (*mapping.kinds, *mapping.parts)},
         "merged feature": dict(mapping.merged),
         "merged action": {_merged_away(each, companion): each.new for each in mapping.merged_actions},
@@ -97,6 +98,8 @@ def choice_words(topic: Topic, value: Any) -> str:
         return f"The {topic.about.split()[1]} “{topic.of}” is merged into “{value}”"
     if topic.about in ("ignored", "derived"):
         return f"“{topic.of}” is {'' if value else 'not '}{topic.about}"
+    if topic.about == "default character":
+        return f"The default character is “{value}”"
     if topic.about == "setting":
         return f"The setting {topic.of} is {'not set' if value is None else action_text(value)}"
     return f"The {topic.of} is “{value}”" if topic.about == "role" else f"The kind of “{topic.of}” is {value}"
@@ -129,6 +132,7 @@ def mapping_change(
         names = {"kinds": of("kind"), "names": of("merged feature") | of("feature name")}
         names |= {"action_names": of("action name"), "merge_actions": of("merged action")}
         roles = {"character_column" if role == "character" else role: column for role, column in of("role").items()}
+        roles["default_character"] = of("default character").get("")
         return mapping_change_for(ColumnChoices.of(ignore=ignore, use=use, **names, **roles), history)
 
     try:

@@ -82,7 +82,7 @@ def match(theirs: Sequence[Directive], companion: Companion) -> Matching:
         if (dispute := _dispute(own, theirs[place], place, opposition))
     )
     gone = [config.naming.shown(each) for each in config.removed if isinstance(each, Directive)]
-    removed = {subject(config.with_its_character(e) if isinstance(e, Verdict) else e, ignored) for e in gone}
+    removed = {subject(config.with_its_character(e), ignored) for e in gone}
     disputed = {place for each in opposed for place in each.theirs}
     back = [place for place in new if place not in disputed and subject(theirs[place], ignored) in removed]
     found.disputes += [*opposed, *(Dispute(REMOVED, [], [place]) for place in back)]

@@ -216,6 +216,11 @@ class _Plan:
             )
         removals, left_out, edits, reordered = self._settle()
         new = {p: each for p, each in enumerate(self._theirs) if p not in same and p not in left_out}
+        given: list[Directive] = [*file.verdicts, *file.rules]
+        if unnamed := [each.character for p, each in new.items() if each.character != given[p].character]:
+            self._warnings.append(
+                f"What names no character in it went to “{unnamed[0]}”, your default character, and to no other."
+            )
         verdicts = {p: self._with_row(each) for p, each in new.items() if isinstance(each, Verdict)}
         in_use = self._bringing_back(list(verdicts.values()))
         changes: list[Teaching | Retrain] = [*stage.changes, *in_use, *removals]

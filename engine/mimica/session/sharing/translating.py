@@ -29,6 +29,7 @@ class Translator:
         labels = Labels(file.names.action_names, companion.label.columns, companion.layout)
         self._theirs = Naming(replace(file.names, names=names))
         self._ours = Naming(ours, labels.changed_to(ours.action_names, recorded))
+        self._default_character = ours.default_character
         self._meant, self._layout, self._parts = actions_by_given_name(companion), companion.layout, file.parts
 
     def action(self, text: str) -> str:
@@ -43,7 +44,7 @@ class Translator:
 
     def directive(self, given: _Directive) -> _Directive:
         own = replace(self._ours.shown(self._theirs.recorded(given)), id=DRAFT, replaces=None)
-        own = with_actions(own, self.action)
+        own = replace(with_actions(own, self.action), character=own.character or self._default_character)
         return replace(own, row=None, decision=None, provisional=False) if isinstance(own, Verdict) else own
 
 
