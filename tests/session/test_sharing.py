@@ -116,7 +116,7 @@ def test_format_1_stays_readable(logs, file):
 def test_every_choice_of_columns_is_saved():
     """A new field needs a line of its own in `sharing/choices.py`."""
     saved_fields = "action cuts axes time agent episode ends starts character kinds parts names action_names merged"
-    assert set(ColumnMapping.__struct_fields__) == {*saved_fields.split(), "merged_actions"}
+    assert set(ColumnMapping.__struct_fields__) == {*saved_fields.split(), "merged_actions", "default_character"}
 
 
 def test_every_flag_that_ends_an_episode_travels(file):

@@ -82,6 +82,13 @@ def test_a_column_that_both_have_must_agree(tmp_path):
         Recorded(tmp_path)
 
 
+@pytest.mark.parametrize(("states", "actions"), [(STATES, ""), ("", DONE)])
+def test_half_of_a_log_is_not_opened_alone(tmp_path, states, actions):
+    saved(tmp_path, "states.csv", states), saved(tmp_path, "actions.csv", actions)
+    with pytest.raises(MimicError, match="empty"):
+        Recorded(tmp_path)
+
+
 def test_files_of_unequal_length_are_refused(tmp_path):
     saved(tmp_path, "a.csv", STATES + "7,4\n"), saved(tmp_path, "b.csv", DONE)
     with pytest.raises(MimicError, match=r"a\.csv has 4 rows and b\.csv has 3"):

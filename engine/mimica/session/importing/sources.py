@@ -10,7 +10,7 @@ from mimica.data.column_names import folded
 from mimica.readers import EXTENSIONS, Table, TooLarge, WhichTable, is_log_name, read_table, sampled
 from mimica.readers.array_names import in_natural_order
 from mimica.readers.column_choices import ColumnChoices
-from mimica.session.importing.split_logs import joined, splits_among
+from mimica.session.importing.split_logs import joined, lone_halves, splits_among
 from mimica.util.errors import MimicError, Progress, silent
 
 LEFT_OUT = "was left out, as no log like the others"
@@ -74,6 +74,9 @@ def read_tables(paths: Sequence[Path], choices: ColumnChoices = _AS_IT_IS, progr
             if len(logs) == 1 or not path.exists() or isinstance(error, TooLarge) or must_ask:
                 raise
             faults[path] = error
+    for half, other in dict(lone_halves(tables, faults)).items():
+        del tables[half]
+        faults[half] = MimicError(f"It is half of a log, and the other half, {other.name}, could not be read.")
     for split in list(splits_among(tables)):
         halves = {path: tables.pop(path) for path in (split.states, split.actions, *split.flags) if path in tables}
         whole = {path: read(path, None) if half.sampled_runs else half for path, half in halves.items()}
@@ -89,7 +92,7 @@ def read_tables(paths: Sequence[Path], choices: ColumnChoices = _AS_IT_IS, progr
     if question and not any(table.action_is_named for table in tables.values()) and len(faults) >= len(tables):
         raise question
     if not tables:
-        raise MimicError(f"None of the {len(logs):,} files could be read. {notes[0]}")
+        raise MimicError(f"None of the {len(logs):,} files could be used. {notes[0]}")
     return Tables([tables[path] for path in logs if path in tables], notes)
 
 

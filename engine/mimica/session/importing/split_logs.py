@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +57,17 @@ def splits_among(tables: Mapping[Path, Table]) -> Iterator[Split]:
                 return
 
 
-def _by_rest_of_name(tables: Mapping[Path, Table], words: set[str]) -> dict[tuple[object, ...], dict[Path, str]]:
+def lone_halves(tables: Mapping[Path, Table], unread: Collection[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each file that is no log by itself, with its other half, which could not be read."""
+    states, actions = (_by_rest_of_name([*tables, *unread], words) for words in (_STATES, _ACTIONS))
+    for rest, own in states.items():
+        for half, other in itertools.permutations({*own, *actions.get(rest, ())}, 2):
+            table = tables.get(half) if other in unread and (half in own) != (other in own) else None
+            if table is not None and (len(table.names) == 1 or not table.action_is_named):
+                yield half, other
+
+
+def _by_rest_of_name(tables: Collection[Path], words: set[str]) -> dict[tuple[object, ...], dict[Path, str]]:
     """The files with one of these words in their name, by the rest of it and, if there are many, their folder."""
     found: dict[tuple[object, ...], dict[Path, str]] = {}
     for path in tables:
