@@ -3,8 +3,11 @@
 import csv
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 
+from gymnasium.envs.box2d.lunar_lander import heuristic
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
@@ -12,13 +15,17 @@ from mimic_gui.dialogs.columns import ColumnsDialog
 from mimic_gui.games.tower_defence.window import GameWindow
 from mimic_gui.state.judging import judge
 from mimic_gui.state.opening import Request
+from mimic_gui.state.view import View
 from mimic_gui.window import MainWindow
+from mimica.games.gym import EPISODES, FIRST_SEED, LANDER, TRY_IT
+from mimica.games.gym.drive import Drive
+from mimica.games.gym.game import Game
 from mimica.games.hosting import LockstepClient
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
 from mimica.games.tower_defence.styles import STYLES
 from mimica.host.endpoints import Endpoint
-from mimica.learners import AUTO, DEFAULT_LEARNER
+from mimica.learners import AUTO
 from mimica.readers import read_log
 from mimica.samples import sample_log, sample_session, shooter_sample
 
@@ -78,17 +85,9 @@ def photograph_shooter(window: MainWindow) -> None:
 def photograph_quality(window: MainWindow) -> None:
     window.app.editor.open(Request(sample_session("maze")))
     settle(window)
-    window.workspace.learner.pick(AUTO)
-    settle(window)
-    window.workspace.selection.select(window.workspace.doc.timeline.pair_rows[100])
-    settle(window)
-    window.commands["auto_view"].trigger()
-    window.app.docks.panels["network"].raise_()
-    save(window, "auto.png")
     window.commands["quality"].trigger()
     save(window, "quality.png")
     window.commands["quality"].trigger()
-    window.workspace.learner.pick(DEFAULT_LEARNER)
 
 
 def photograph_columns(window: MainWindow, folder: Path) -> None:
@@ -130,6 +129,43 @@ def photograph_game(window: MainWindow) -> None:
         save(window, "live.png")
 
 
+def photograph_lander(window: MainWindow) -> None:
+    """Gymnasium's scripted pilot flies two episodes, and then twice takes over in two more. Each version is tried."""
+    game, scripted = Game(LANDER), SimpleNamespace(unwrapped=SimpleNamespace(continuous=False))
+
+    def fly(drive: Drive, takes_over: Callable[[], bool]) -> None:
+        while not game.ending:
+            if takes_over():
+                drive.play((heuristic(scripted, list(game.state.values())),))  # type: ignore[no-untyped-call]
+            else:
+                drive.follow()
+        drive.next_episode()
+
+    window.app.hosting.attach(Endpoint(port=0))
+    settle(window)
+    assert window.workspace.live.status
+    with LockstepClient(port=window.workspace.live.status.port, **game.hello) as client:
+        for version in range(3):
+            drive = Drive(client, game, 10 * version)
+            for _ in range(2):
+                fly(drive, (lambda: game.steps % 60 >= 20) if version else (lambda: True))
+            drive = Drive(client, game, FIRST_SEED, TRY_IT)
+            for _ in range(EPISODES):
+                fly(drive, lambda: False)
+        client.sync().wait()
+        window.app.editor.catch_up(then=lambda: window.workspace.view.show(View.RESULTS))
+        save(window, "results.png")
+    window.workspace.view.show(View.PANELS)
+    window.workspace.selection.stop_following()
+    window.workspace.learner.pick(AUTO)
+    settle(window)
+    window.workspace.selection.select(window.workspace.doc.timeline.pair_rows[50])
+    settle(window)
+    window.commands["auto_view"].trigger()
+    window.app.docks.panels["network"].raise_()
+    save(window, "auto.png")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(MIMIC_DATA_DIR=folder, QT_QPA_PLATFORM="offscreen")
@@ -140,4 +176,7 @@ if __name__ == "__main__":
         photograph_quality(shown)
         photograph_columns(shown, Path(folder))
         photograph_game(shown)
+        shown.close()
+        (shown := MainWindow(remember=False)).show()
+        photograph_lander(shown)
         shown.close()

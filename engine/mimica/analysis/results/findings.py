@@ -21,8 +21,8 @@ INTERVAL_NOTE = "The bar is a 95% interval: where the mean would likely settle a
 
 def interval_words(group: Group) -> str:
     if group.interval:
-        low, high = group.interval
-        return f"{score_words(low, group.outcomes, [high])} to {score_words(high, group.outcomes, [low])}"
+        (low, high), spread = group.interval, [*group.outcomes, *group.interval]
+        return f"{score_words(low, spread, [high])} to {score_words(high, spread, [low])}"
     return "all the same" if len(group.episodes) > 1 else "too few to say"
 
 
