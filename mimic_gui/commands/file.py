@@ -41,7 +41,7 @@ COMMANDS = (
         tip="Rename features and actions, or ignore some", enabled=lambda app: app.workspace.doc.current.summary.pairs),
     Command(LOGS, "merge", "&Merge two features or actions…", "Ctrl+Alt+J", lambda app: app.merges.ask(),
         tip="When the game renamed or misspelt one", enabled=lambda app: app.workspace.doc.current.summary.pairs),
-    Command(LOGS, "default_character", "Choose the defau&lt character…", "Ctrl+Alt+H",
+    Command(LOGS, "default_character", "Choose the defau&lt character…", "Ctrl+Alt+Y",
         lambda app: app.default_character.ask(), tip="Whose the pairs and teaching are that name no character",
         needs=Needs.DOCUMENT, enabled=lambda app: app.workspace.doc.current.summary.characters),
     Command(LOGS, "notes", "&What it learned from…", "Ctrl+I", lambda app: app.files.show_notes(),

@@ -198,7 +198,7 @@ COMMANDS = (
         current_title=lambda app: _naming("Redo", app.workspace.doc.current.redo)),
     Command(UNDO, "edit", "&Edit the chosen verdict or rule", "E", _edit,
         tip="Change where it holds", enabled=_can_edit),
-    Command(UNDO, "note", "Write a n&ote on it…", "Ctrl+Alt+T", _write_note,
+    Command(UNDO, "note", "Write a n&ote on it…", "Ctrl+Alt+X", _write_note,
         tip="Say why you gave the chosen verdict or rule", enabled=_can_edit),
     Command(UNDO, "remove", "Re&move the chosen verdict, rule or mute", "Ctrl+Delete", _remove,
         enabled=lambda app: app.workspace.highlight.chosen),

@@ -111,3 +111,4 @@ def test_a_digest_is_the_one_that_sessions_have_stored():
         for state in ({"a": 3.0, "b": True, "c": "x", "d": None}, {"d": None, "c": "x", "b": True, "a": 3})
     }
     assert digests == {"f5bfa773"}
+    assert len({digest_of(PairMessage({}, "Go", None, None, None, 0, who)) for who in ("", "healer", "thief")}) == 3

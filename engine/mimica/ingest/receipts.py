@@ -16,7 +16,12 @@ _PLAIN_TYPES = {float, bool, str, type(None)}
 
 def digest_of(message: Message) -> bytes:
     """A message's checksum, never all zeros. It is the same whatever the order of keys, and for `3` and `3.0`."""
-    fields = msgspec.structs.astuple(message)
+    # Sessions store digests, so a message with no character must keep the one that it had without that field.
+    fields = [
+        getattr(message, name)
+        for name in message.__struct_fields__
+        if not name.startswith("character") or getattr(message, name)
+    ]
     content = _ENCODE([each if type(each) in _PLAIN_TYPES else _plain(each, 1) for each in fields])
     return (zlib.crc32(content) or 1).to_bytes(DIGEST)
 

@@ -163,6 +163,8 @@ def _sample(lines: Sequence[str], first: int, separator: str) -> list[Row]:
 
 def _fit(rows: Sequence[Row]) -> float:
     """The share of rows that have the commonest width, with or without a trailing separator."""
+    if not rows:  # The lines hold nothing but this separator.
+        return 0.0
     widths = Counter(width for row in rows for width in {row.width, len(row.cells)} if width > 1)
     return max(widths.values()) / len(rows) if widths else -1.0
 

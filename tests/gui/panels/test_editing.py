@@ -29,7 +29,7 @@ def test_a_verdict_gets_a_note_and_another_reach(taught):
 
 
 def test_a_rule_gets_a_note(taught):
-    taught.press("Ctrl+N", "Return", "Ctrl+Alt+T")
+    taught.press("Ctrl+N", "Return", "Ctrl+Alt+X")
     taught.type("For the demo")
     taught.press("Return")
     assert texts(taught.rules.list, 1)[0].endswith(". Note: For the demo")

@@ -165,7 +165,9 @@ def test_cancelling_after_a_host_has_stored_a_change_shows_it_with_the_tree(desi
     designer.until(
         lambda: designer.workspace.doc.has_rows and designer.workspace.doc.companion.config.trained.pairs == 100
     )
-    designer.press("4", "Ctrl+,")
+    designer.press("4")
+    designer.wait_until_idle()
+    designer.press("Ctrl+,")
     # The window would otherwise take the network that the host fits, and have nothing to cancel.
     monkeypatch.setattr("mimica.companion.fit_cache.SharedModels.get", lambda self, name, inputs, fit, *_: fit())
     began = make_the_network_endless(monkeypatch)

@@ -81,9 +81,10 @@ class _Search:
         )
         self.validator, self._settings = Validator(pairs, tuning, label, report), settings
         self.steps: list[str] = []
+        self._has_momentum = has_momentum = not settings.paper and bool(find_positions(pairs))
         self._vote = tuple(CANDIDATES) if settings.paper else VOTE
         # In play a vote steers more smoothly than the tree, but blurs the exact rules of a game without momentum.
-        start = Recipe(self._vote if settings.paper or find_positions(pairs) else ("tree",), settings)
+        start = Recipe(self._vote if settings.paper or has_momentum else ("tree",), settings)
         self.best = self.validator.trial(start.but(follow_through=False, keep_pace=False, by_stretch=False))
 
     def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
@@ -95,18 +96,22 @@ class _Search:
             lead = objective(trial.scores) - objective(earlier.scores)
             noise = MIN_Z_SCORE * self.validator.standard_error(trial.recipe, earlier.recipe) if margin > 0 else margin
             clearly = lead > max(margin, noise) and ahead.mean() > (0.99 if always else 0.5)
-            return not trial.freezes and (clearly or earlier.freezes)
+            return not trial.freezes and (clearly or self._is_stuck(earlier))
 
         winners = filter(wins, map(self.validator.trial, recipes))
         self.best = max(winners, key=lambda trial: objective(trial.scores), default=earlier)
         return earlier
+
+    def _is_stuck(self, trial: Trial) -> bool:
+        """With momentum, a companion that is calmer than a player who taps keys is moved on by the game itself."""
+        return trial.freezes and not self._has_momentum
 
     def _objective(self, recipe: Recipe) -> float:
         return objective(self.validator.trial(recipe).scores)
 
     def _note_gain(self, what: str, earlier: Trial) -> None:
         before, after = (percent(trial.scores.balanced_accuracy) for trial in (earlier, self.best))
-        if earlier.freezes:
+        if self._is_stuck(earlier):
             self.steps.append(f"{what} kept it from sticking to one action.")
         elif self.best.scores.balanced_accuracy > earlier.scores.balanced_accuracy and before != after:
             self.steps.append(f"{what} raised its score from {before} to {after}.")
@@ -168,7 +173,7 @@ class _Search:
 
     def try_unfreezing(self) -> None:
         """Replace a best recipe that sticks to one action. Where the state says nothing, only a draw can."""
-        if self.best.freezes:
+        if self._is_stuck(self.best):
             self._challenge([*self.validator.trials], 0)
-        if self.best.freezes and self._challenge([self.best.recipe.but(variety=1)], 0) is not self.best:
+        if self._is_stuck(self.best) and self._challenge([self.best.recipe.but(variety=1)], 0) is not self.best:
             self.steps.append("Everything that it tried stuck to one action, so it draws its actions by lot.")
