@@ -124,12 +124,12 @@ def decide_each(
     decide: Callable[[Output, tuple[str, ...] | None], Decision],
 ) -> Answer:
     """Decide each output in turn, with what it is allowed once the earlier ones are settled."""
+    if not layout.axes:
+        return decide(only := layout.output(""), _allowed_of(only, allowed))
     decisions: dict[str, Decision] = {}
     for output in _in_turn(layout):
         decision = decisions[output.name] = decide(output, _allowed_of(output, allowed))
         allowed = allowed and _agreeing(allowed, output, decision.answer)
-    if not layout.axes:
-        return decisions[""]
     return WholeDecision(layout, {name: decisions[name] for name in layout.output_names})
 
 

@@ -6,22 +6,23 @@ from typing import Any
 import msgspec
 
 from mimica.data.play_events import DIGEST, Receipt
-from mimica.protocol.messages import Message, Refusal
+from mimica.protocol.messages import Message, PairMessage, Refusal, VerdictMessage
 
 REFUSED = bytes(DIGEST)
 _MAX_DEPTH = 40
 _ENCODE = msgspec.msgpack.Encoder(order="deterministic").encode
 _PLAIN_TYPES = {float, bool, str, type(None)}
+_FIELDS_BEFORE_CHARACTER: dict[type, int] = {
+    kind: kind.__struct_fields__.index("character") for kind in (PairMessage, VerdictMessage)
+}
+"""Sessions store digests, so a message with no character must keep the one that it had without that field."""
 
 
 def digest_of(message: Message) -> bytes:
     """A message's checksum, never all zeros. It is the same whatever the order of keys, and for `3` and `3.0`."""
-    # Sessions store digests, so a message with no character must keep the one that it had without that field.
-    fields = [
-        getattr(message, name)
-        for name in message.__struct_fields__
-        if not name.startswith("character") or getattr(message, name)
-    ]
+    fields = msgspec.structs.astuple(message)
+    if (earlier := _FIELDS_BEFORE_CHARACTER.get(type(message))) and not fields[earlier]:
+        fields = fields[:earlier]
     content = _ENCODE([each if type(each) in _PLAIN_TYPES else _plain(each, 1) for each in fields])
     return (zlib.crc32(content) or 1).to_bytes(DIGEST)
 
