@@ -10,6 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from mimica import Session
 from mimica.analysis.evaluation import Holdout
+from mimica.data.schema import Column
 from mimica.learners import LEARNERS
 from tests.shared import LOGS
 
@@ -22,9 +23,10 @@ def forest(holdout, ignored):
     for column in holdout.pairs.without(ignored).columns:
         codes = range(len(column.feature.values))
         columns += [column.data] if column.is_number else [column.data == code for code in codes]
-    states, done = np.array(columns, float).T, holdout.pairs.action.data
+    states, done = np.array(columns, float).T, holdout.recorded.data
     model = RandomForestClassifier(random_state=0).fit(states[: holdout.first], done[: holdout.first])
-    return holdout.score(model.predict(states[holdout.rows]))
+    later = holdout.recorded.take(holdout.rows)
+    return holdout.score(Column(later.feature, model.predict(states[holdout.rows])), later)
 
 
 def measure(entry):

@@ -14,7 +14,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from mimic_gui.commands.teach import judge
+from mimic_gui.state.judging import judge
 from mimic_gui.state.opening import Request
 from mimic_gui.window import MainWindow
 from mimica.host.endpoints import Endpoint
@@ -91,7 +91,9 @@ class Bench:
             self.wait(BETWEEN_MOVES)
             other = next(action for action in workspace.doc.styles if action != workspace.shown.answer)
             began = time.perf_counter()
-            judge(self.window.app, kind == "approve", workspace.shown.answer, other if kind == "instead" else None)
+            judge(
+                self.window.workspace, kind == "approve", workspace.shown.answer, other if kind == "instead" else None
+            )
             self.until(lambda: workspace.draft.current.is_current)
             self.paint()
             times.append(time.perf_counter() - began)
@@ -116,7 +118,7 @@ class Bench:
         self.select()
         self.wait(BETWEEN_MOVES)
         other = next(action for action in self.workspace.doc.styles if action != self.workspace.shown.answer)
-        judge(self.window.app, False, self.workspace.shown.answer, other)
+        judge(self.window.workspace, False, self.workspace.shown.answer, other)
         self.window.commands["apply"].trigger()
         stall = self.at_rest()
         self.window.commands["retrain"].trigger()
