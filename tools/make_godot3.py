@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().parents[1] / "engine" / "clients" / "godot"
+CLIENTS = Path(__file__).resolve().parents[1] / "engine" / "clients"
 ENGINE_CALLS = "# Only what follows differs between Godot 3 and Godot 4.\n"
 
 GODOT_3_SPELLING = {
@@ -37,12 +37,12 @@ def generated() -> dict[Path, str]:
     """Each Godot 3 file's path, and the text that it should have."""
     files = {}
     for name in ("mimic", "mimic_companion"):
-        shared, calls = (FOLDER / f"{name}.gd").read_text(encoding="utf-8").split(ENGINE_CALLS)
+        shared, calls = (CLIENTS / "godot/addons/mimic" / f"{name}.gd").read_text(encoding="utf-8").split(ENGINE_CALLS)
         for new, old in GODOT_3_SPELLING.items():
             calls = calls.replace(new, old)
         title, rest = shared.replace("Godot 4", "Godot 3", 1).split("\n", 1)
         notice = f"# Generated from {name}.gd by tools/make_godot3.py."
-        files[FOLDER / f"{name}_godot3.gd"] = f"{title}\n{notice}\n{rest}{ENGINE_CALLS}{calls}"
+        files[CLIENTS / "godot3" / f"{name}_godot3.gd"] = f"{title}\n{notice}\n{rest}{ENGINE_CALLS}{calls}"
     return files
 
 

@@ -95,9 +95,9 @@ _BARE = """\
 def snippets(port: int) -> list[Snippet]:
     folder = clients_folder()
     shipped = (
-        ("C#", folder / "csharp/Mimic.cs", "csharp.cs"),
-        ("Godot 4", folder / "godot/mimic.gd", "godot4.gd"),
-        ("Godot 3", folder / "godot/mimic_godot3.gd", "godot3.gd"),
+        ("C#", folder / "unity/Runtime/Mimic.cs", "csharp.cs"),
+        ("Godot 4", folder / "godot/addons/mimic/mimic.gd", "godot4.gd"),
+        ("Godot 3", folder / "godot3/mimic_godot3.gd", "godot3.gd"),
         ("Python", python_client(), "python.py"),
     )
     return [

@@ -29,9 +29,9 @@ PROGRAMS = Path(__file__).parent / "programs"
 SNIPPETS = ENGINE / "clients" / "snippets"
 CLIENTS = {
     "python": ENGINE / "mimica" / "client.py",
-    "csharp": ENGINE / "clients" / "csharp" / "Mimic.cs",
-    "godot3": ENGINE / "clients" / "godot" / "mimic_godot3.gd",
-    "godot4": ENGINE / "clients" / "godot" / "mimic.gd",
+    "csharp": ENGINE / "clients" / "unity" / "Runtime" / "Mimic.cs",
+    "godot3": ENGINE / "clients" / "godot3" / "mimic_godot3.gd",
+    "godot4": ENGINE / "clients" / "godot" / "addons" / "mimic" / "mimic.gd",
 }
 GODOT = "godot4" if godot4.PROGRAM else "godot3"
 LANGUAGES = ("python", "csharp", GODOT)

@@ -101,7 +101,7 @@ def test_a_reply_has_just_the_members_on_the_page(reply):
 
 @pytest.mark.parametrize("name", list(map(name_of, listed(CLIENTS, "Calls"))))
 def test_the_other_clients_have_each_call(name):
-    csharp = (clients_folder() / "csharp" / "Mimic.cs").read_text(encoding="utf-8")
-    godot = (clients_folder() / "godot" / "mimic.gd").read_text(encoding="utf-8")
+    csharp = (clients_folder() / "unity" / "Runtime" / "Mimic.cs").read_text(encoding="utf-8")
+    godot = (clients_folder() / "godot" / "addons" / "mimic" / "mimic.gd").read_text(encoding="utf-8")
     assert re.search(rf"public \w+ {name.capitalize()}\b", csharp)
     assert re.search(rf"^(func|var) {'synchronize' if name == 'sync' else name}\b", godot, re.MULTILINE)

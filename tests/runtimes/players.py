@@ -28,9 +28,9 @@ from tests.clients.games import ENGINE, GODOT, compile_csharp, complaints, godot
 
 PROGRAMS = Path(__file__).parent / "programs"
 RUNTIMES = {
-    "csharp": ENGINE / "clients" / "csharp" / "MimicCompanion.cs",
-    "godot3": ENGINE / "clients" / "godot" / "mimic_companion_godot3.gd",
-    "godot4": ENGINE / "clients" / "godot" / "mimic_companion.gd",
+    "csharp": ENGINE / "clients" / "unity" / "Runtime" / "MimicCompanion.cs",
+    "godot3": ENGINE / "clients" / "godot3" / "mimic_companion_godot3.gd",
+    "godot4": ENGINE / "clients" / "godot" / "addons" / "mimic" / "mimic_companion.gd",
 }
 LANGUAGES = ("csharp", GODOT)
 PATIENCE = 300
