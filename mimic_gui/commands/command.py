@@ -19,11 +19,10 @@ class Needs(Enum):
 
 
 class Section(NamedTuple):
-    """A run of entries in a menu, between two separators. Its commands come in the order that they are declared."""
+    """What some related commands have in common."""
 
-    menu: str
-    """The menu's title, with & before its access key."""
-    position: int
+    topic: str
+    """Their heading in the list of keys."""
     views: View = View.PANELS | View.REPORTS
     """Where its commands work. Few do on the slides: a presenter's remote sends F5, which must not start a game."""
     repeats: bool = False
@@ -32,7 +31,10 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Command:
-    """One thing that the designer can do. Add it to the `COMMANDS` of a module in this package."""
+    """One thing that the designer can do. Add it to the `COMMANDS` of a module in this package.
+
+    The search and the list of keys then have it. It gets a menu entry only if `menus.py` names it.
+    """
 
     section: Section
     id: str
@@ -42,6 +44,8 @@ class Command:
     run: Callable[[App], object]
     _: KW_ONLY
     tip: str = ""
+    words: str = ""
+    """Other words that someone might type into the search for it."""
     needs: Needs = Needs.ROWS
     enabled: Callable[[App], object] | None = None
     """A further condition. It is tested only once `needs` is met."""

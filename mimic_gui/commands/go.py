@@ -1,4 +1,4 @@
-"""The Go menu."""
+"""Commands that move through the recording and between the panels."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from mimic_gui.state import stepping
 from mimic_gui.state.view import View
 from mimic_gui.widgets.banner import Banner
 
-STEP, FIND = (Section("&Go", position, View.PANELS, repeats=True) for position in range(2))
+STEP, FIND = (Section(topic, View.PANELS, repeats=True) for topic in ("Moving about", "Finding"))
 
 
 def _step_difference(direction: int, app: App) -> None:
@@ -80,20 +80,20 @@ def _has_marks(app: App) -> bool:
 
 
 COMMANDS = (
-    Command(STEP, "play", "&Play or pause", "Space",
+    Command(STEP, "play", "Play or pause", "Space",
         lambda app: app.workspace.selection.set_playing(not app.workspace.selection.is_playing),
-        also_in=View.SLIDES, checked=lambda app: app.workspace.selection.is_playing),
+        also_in=View.SLIDES, checked=lambda app: app.workspace.selection.is_playing, words="playback replay"),
     Command(STEP, "next", "Next pair", "Right", lambda app: stepping.step(app.workspace, 1)),
     Command(STEP, "previous", "Previous pair", "Left", lambda app: stepping.step(app.workspace, -1)),
     Command(STEP, "next_stretch", "Next stretch", "Shift+Right", lambda app: stepping.step_stretch(app.workspace, 1),
         tip="To the next change of action", also_in=View.SLIDES),
     Command(STEP, "previous_stretch", "Previous stretch", "Shift+Left",
         lambda app: stepping.step_stretch(app.workspace, -1), tip="To the last change of action", also_in=View.SLIDES),
-    Command(STEP, "next_difference", "Next &difference from the player", "D", partial(_step_difference, 1),
-        tip="To where the companion next differs from the player", enabled=_is_recorded),
+    Command(STEP, "next_difference", "Next difference from the player", "D", partial(_step_difference, 1),
+        tip="To where the companion next differs from the player", enabled=_is_recorded, words="mistake disagree"),
     Command(STEP, "previous_difference", "Previous difference from the player", "Shift+D",
         partial(_step_difference, -1), enabled=_is_recorded),
-    Command(STEP, "next_marked", "Next &marked moment", "F3", lambda app: stepping.step_marked(app.workspace, 1),
+    Command(STEP, "next_marked", "Next marked moment", "F3", lambda app: stepping.step_marked(app.workspace, 1),
         tip="To the next of those marked on the timeline", also_in=View.SLIDES, enabled=_has_marks),
     Command(STEP, "previous_marked", "Previous marked moment", "Shift+F3",
         lambda app: stepping.step_marked(app.workspace, -1), also_in=View.SLIDES, enabled=_has_marks),
@@ -101,7 +101,7 @@ COMMANDS = (
         tip="To the same moment of the next player or companion", also_in=View.SLIDES),
     Command(STEP, "previous_lane", "Previous lane", "[", lambda app: app.docks[TimelinePanel].change_lane(-1),
         also_in=View.SLIDES),
-    Command(STEP, "next_part", "Next pa&rt of the action", ".", lambda app: app.workspace.doc.pick_next(1),
+    Command(STEP, "next_part", "Next part of the action", ".", lambda app: app.workspace.doc.pick_next(1),
         tip="The next axis, button or choice", also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
     Command(STEP, "previous_part", "Previous part of the action", ",", lambda app: app.workspace.doc.pick_next(-1),
         also_in=View.REPORTS | View.SLIDES, enabled=_has_parts),
@@ -111,16 +111,17 @@ COMMANDS = (
     Command(STEP, "first", "First pair", "Ctrl+Home", lambda app: app.workspace.selection.select(0)),
     Command(STEP, "last", "Last pair", "Ctrl+End",
         lambda app: app.workspace.selection.select(len(app.workspace.doc.timeline) - 1)),
-    Command(STEP, "go_to", "&Go to pair…", "Ctrl+G", _ask_for_pair,
-        enabled=lambda app: len(app.workspace.doc.timeline.pair_rows)),
+    Command(STEP, "go_to", "Go to pair…", "Ctrl+G", _ask_for_pair,
+        enabled=lambda app: len(app.workspace.doc.timeline.pair_rows), words="jump"),
     Command(FIND, "next_panel", "Next panel", "Ctrl+PgDown", lambda app: app.docks.step_panel(1),
         tip="Move the keyboard to it"),
     Command(FIND, "previous_panel", "Previous panel", "Ctrl+PgUp", lambda app: app.docks.step_panel(-1)),
-    Command(FIND, "find_feature", "Search the &features", "Ctrl+F", lambda app: app.docks[StatePanel].start_search()),
+    Command(FIND, "find_feature", "Search the features", "Ctrl+F", lambda app: app.docks[StatePanel].start_search()),
     Command(FIND, "find_pairs", "Find pairs and decisions", "Ctrl+Shift+F",
-        lambda app: app.docks[PairsPanel].start_search()),
+        lambda app: app.docks[PairsPanel].start_search(), words="query"),
     Command(FIND, "find_lanes", "Filter the lanes", "Ctrl+Shift+L",
         lambda app: app.docks[TimelinePanel].start_search()),
     Command(FIND, "clear", "Back to the recording", "Esc", _escape,
-        tip="Drop the preview, the what-if, or the marked pairs", also_in=View.REPORTS | View.SLIDES),
+        tip="Drop the preview, the what-if, or the marked pairs", also_in=View.REPORTS | View.SLIDES,
+        words="cancel escape"),
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""The Learner menu."""
+"""Commands that choose, test and train the learner."""
 
 from typing import Any
 
@@ -11,12 +11,13 @@ from mimic_gui.panels.state.presenter import feature_order
 from mimic_gui.state.view import View
 from mimica.learners import LEARNERS
 
-PICK, TEST, TRAIN = (Section("&Learner", position) for position in range(3))
+PICK, TEST, TRAIN = Section("Learners"), Section("Testing"), Section("Training")
 
 
 def _pick(name: str, title: str, number: int) -> Command:
     return Command(PICK, f"use_{name}", title, str(number) if number < 10 else "",
-        lambda app: app.workspace.learner.pick(name), needs=Needs.DOCUMENT,
+        lambda app: app.workspace.learner.pick(name), tip="Make this the learner that acts",
+        words="use switch change learner algorithm", needs=Needs.DOCUMENT,
         checked=lambda app: app.workspace.learner.picked == name)  # fmt: skip
 
 
@@ -62,30 +63,32 @@ def _is_frozen(app: App) -> bool:
     return app.workspace.doc.snapshot is not None and app.workspace.doc.companion.settings.frozen
 
 
+PICKS = tuple(_pick(name, learner.title, number) for number, (name, learner) in enumerate(LEARNERS.items(), 1))
 COMMANDS = (
-    *(_pick(name, learner.title, number) for number, (name, learner) in enumerate(LEARNERS.items(), 1)),
-    Command(TEST, "results", "Results in &play", "Shift+R", lambda app: app.workspace.view.toggle(View.RESULTS),
+    *PICKS,
+    Command(TEST, "results", "Results in play", "Shift+R", lambda app: app.workspace.view.toggle(View.RESULTS),
         tip="How its episodes went, beside the player's own", enabled=lambda app: not app.workspace.draft.current,
-        checked=lambda app: app.workspace.view.current is View.RESULTS),
-    Command(TEST, "worst_episode", "Go to the &worst episode", "Shift+E", _go_to_worst,
+        checked=lambda app: app.workspace.view.current is View.RESULTS, words="score outcomes reward"),
+    Command(TEST, "worst_episode", "Go to the worst episode", "Shift+E", _go_to_worst,
         tip="At the moment where it left the states that it had been shown",
         enabled=lambda app: (in_play := app.views.results_job.in_play) and in_play.worst_at),
-    Command(TEST, "quality", "&Quality: how like the player?", "Q", lambda app: app.workspace.view.toggle(View.QUALITY),
+    Command(TEST, "quality", "Quality: how like the player?", "Q", lambda app: app.workspace.view.toggle(View.QUALITY),
         tip="Test it on play that it has not seen", enabled=lambda app: not app.workspace.draft.current,
-        checked=_shows_quality),
-    Command(TEST, "test_again", "&Test again, with the new play", "Shift+Q", lambda app: app.views.quality_job.reset(),
+        checked=_shows_quality, words="accuracy evaluate good confusion matrix"),
+    Command(TEST, "test_again", "Test again, with the new play", "Shift+Q", lambda app: app.views.quality_job.reset(),
         enabled=lambda app: _shows_quality(app) and app.views.quality_job.is_behind),
     Command(TEST, "ten_fold", "Add the ten-fold figure", "Ctrl+T", lambda app: app.views.quality_job.add_ten_fold(),
-        tip="It flatters, since it shuffles the rows", enabled=_shows_quality),
-    Command(TRAIN, "settings", "&Settings…", "Ctrl+,", _ask_for_settings, needs=Needs.DOCUMENT),
-    Command(TRAIN, "name_sum", "Na&me a sum…", "Ctrl+Alt+K", _name_sum, tip="Give a weighted sum a name of your own",
+        tip="It flatters, since it shuffles the rows", enabled=_shows_quality, words="cross validation"),
+    Command(TRAIN, "settings", "Settings…", "Ctrl+,", _ask_for_settings, needs=Needs.DOCUMENT,
+        words="configure depth preset"),
+    Command(TRAIN, "name_sum", "Name a sum…", "Ctrl+Alt+K", _name_sum, tip="Give a weighted sum a name of your own",
         enabled=lambda app: app.workspace.shown.sums),
-    Command(TRAIN, "retrain", "&Retrain", "Ctrl+R",
+    Command(TRAIN, "retrain", "Retrain", "Ctrl+R",
         lambda app: app.editor.change("Retraining", lambda session, progress: session.train(progress)),
-        tip="Learn from every pair now, and let your reinforcement pairs reshape the tree"),
-    Command(TRAIN, "freeze", "&Freeze the model", "Ctrl+Shift+R",
+        tip="Learn from every pair now, and let your reinforcement pairs reshape the tree", words="train fit"),
+    Command(TRAIN, "freeze", "Freeze the model", "Ctrl+Shift+R",
         lambda app: _configure(app, frozen=not _is_frozen(app)), tip="Record new play without learning from it",
-        needs=Needs.DOCUMENT, checked=_is_frozen),
-    Command(TRAIN, "cancel", "&Cancel loading or training", "Ctrl+.", lambda app: app.editor.queue.cancel(),
-        needs=Needs.NOTHING, also_in=View.SLIDES, enabled=lambda app: app.editor.queue.busy),
+        needs=Needs.DOCUMENT, checked=_is_frozen, words="lock stop learning unfreeze"),
+    Command(TRAIN, "cancel", "Cancel loading or training", "Ctrl+.", lambda app: app.editor.queue.cancel(),
+        needs=Needs.NOTHING, also_in=View.SLIDES, enabled=lambda app: app.editor.queue.busy, words="stop abort"),
 )  # fmt: skip

@@ -1,39 +1,59 @@
-"""The list of command modules, and the menus that are built from them."""
+"""The list of command modules, and the actions and menus that are built from them."""
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMenuBar
 
 from mimic_gui.commands import file, game, go, help, learner, rules, show, teach, view
 from mimic_gui.commands.command import Command
+from mimic_gui.commands.menus import MENUS, Menu, menu_paths
 from mimic_gui.controllers.app import App
+from mimic_gui.dialogs.help import ListedCommand
 from mimic_gui.widgets.controls import shortcut_words
 from mimic_gui.widgets.paint import literal
 
-MODULES = (file, teach, rules, game, go, learner, show, view, help)
-"""Each has a `COMMANDS`. Menus come in the order that they first appear here."""
+MODULES = (teach, go, rules, file, game, learner, show, view, help)
+"""Each has a `COMMANDS`. The list of keys has them in this order."""
 
 
-def commands_by_menu() -> dict[str, list[Command]]:
-    """Every command, under its menu's title and in its menu's order."""
-    menus: dict[str, list[Command]] = {}
-    for command in (command for module in MODULES for command in module.COMMANDS):
-        menus.setdefault(command.section.menu, []).append(command)
-    return {title: sorted(commands, key=lambda each: each.section.position) for title, commands in menus.items()}
+def all_commands() -> list[Command]:
+    return [command for module in MODULES for command in module.COMMANDS]
+
+
+def _with_access_key(title: str, taken: set[str]) -> str:
+    """Put & before a letter that is not taken, and take it. The first letter of a word is preferred."""
+    places = sorted(range(len(title)), key=lambda place: title[place - 1 : place].strip() != "")
+    for place in places:
+        if (letter := title[place].casefold()).isalpha() and letter not in taken:
+            taken.add(letter)
+            return f"{title[:place]}&{title[place:]}"
+    return title
 
 
 class CommandRegistry:
-    """Makes a `QAction` and a menu entry for each command, and keeps them up to date."""
+    """Makes a `QAction` for each command, fills the menu bar, and keeps them up to date."""
 
     def __init__(self, window: QMainWindow) -> None:
         self.commands: dict[str, Command] = {}
         self.actions: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
-        for title, commands in commands_by_menu().items():
-            self.menus[title.replace("&", "")] = menu = window.menuBar().addMenu(title)
-            for before, command in zip([commands[0], *commands], commands, strict=False):
-                if command.section.position != before.section.position:
-                    menu.addSeparator()
-                menu.addAction(self._add(command, window))
+        paths = menu_paths()
+        self.listed = [
+            ListedCommand(self._add(each, window), each.section.topic, paths.get(each.id, ""), each.words)
+            for each in all_commands()
+        ]
+        self._fill(window.menuBar(), Menu("", MENUS))
+
+    def _fill(self, widget: QMenu | QMenuBar, menu: Menu) -> None:
+        taken: set[str] = set()
+        for entry in menu.entries:
+            if entry is None:
+                widget.addSeparator()
+            elif isinstance(entry, Menu):
+                self.menus[entry.title] = widget.addMenu(_with_access_key(entry.title, taken))
+                self._fill(self.menus[entry.title], entry)
+            else:
+                widget.addAction(action := self.actions[entry])
+                action.setText(_with_access_key(action.text(), taken))
 
     def _add(self, command: Command, window: QMainWindow) -> QAction:
         assert command.id not in self.commands, f"two commands are called {command.id}"

@@ -1,4 +1,4 @@
-"""The Rules menu."""
+"""Commands that make and change rules."""
 
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from mimic_gui.state.judging import rule_action
 from mimic_gui.state.view import View
 from mimica.data.events import DRAFT, Rule
 
-NEW, EDIT = (Section("&Rules", position, View.PANELS) for position in range(2))
+RULES = Section("Rules", View.PANELS)
 ORDER_TIP = "Where two rules clash, the higher one wins"
 
 
@@ -48,17 +48,20 @@ def _is_not_at(end: int, app: App) -> bool:
 
 
 COMMANDS = (
-    Command(NEW, "new_rule", "&New rule", "Ctrl+N", _draft_rule,
-        tip="Always or never do something, under conditions", enabled=lambda app: app.workspace.doc.styles),
-    Command(NEW, "rule_from_find", "Make a rule", "Ctrl+Alt+B", lambda app: app.docks[PairsPanel].draft_rule("never"),
+    Command(RULES, "new_rule", "New rule", "Ctrl+N", _draft_rule,
+        tip="Always or never do something, under conditions", enabled=lambda app: app.workspace.doc.styles,
+        words="add create forbid ban"),
+    Command(RULES, "rule_from_find", "Make a rule from the search", "Ctrl+Alt+B",
+        lambda app: app.docks[PairsPanel].draft_rule("never"),
         tip="Always or never do what the search finds"),
-    Command(NEW, "pause_on_find", "&Pause the game on what is found", "Ctrl+B",
-        lambda app: app.docks[PairsPanel].draft_rule("pause"), tip="Stop a live game as this comes true"),
-    Command(EDIT, "next_rule", "Choose the ne&xt rule or mute", "U", lambda app: app.docks[RulesPanel].choose_next()),
-    Command(EDIT, "switch_rule", "Switch the rule &on or off", "O", lambda app: _change(app, on=not _chosen(app).on),
-        enabled=_can_edit),
-    Command(EDIT, "rule_up", "Move the rule &up", "Ctrl+Up", partial(_move, -1), tip=ORDER_TIP,
+    Command(RULES, "pause_on_find", "Pause the game on what is found", "Ctrl+B",
+        lambda app: app.docks[PairsPanel].draft_rule("pause"), tip="Stop a live game as this comes true",
+        words="breakpoint"),
+    Command(RULES, "next_rule", "Choose the next rule or mute", "U", lambda app: app.docks[RulesPanel].choose_next()),
+    Command(RULES, "switch_rule", "Switch the rule on or off", "O", lambda app: _change(app, on=not _chosen(app).on),
+        enabled=_can_edit, words="enable disable"),
+    Command(RULES, "rule_up", "Move the rule up", "Ctrl+Up", partial(_move, -1), tip=ORDER_TIP,
         enabled=partial(_is_not_at, 0)),
-    Command(EDIT, "rule_down", "Move the rule &down", "Ctrl+Down", partial(_move, 1), tip=ORDER_TIP,
+    Command(RULES, "rule_down", "Move the rule down", "Ctrl+Down", partial(_move, 1), tip=ORDER_TIP,
         enabled=partial(_is_not_at, -1)),
 )  # fmt: skip

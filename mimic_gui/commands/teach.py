@@ -1,4 +1,4 @@
-"""The Teach menu."""
+"""Commands that give, shape and take back verdicts."""
 
 from functools import partial
 
@@ -27,7 +27,9 @@ from mimica.session import drafts
 from mimica.teaching.proposal import Proposal
 from mimica.util.errors import Progress
 
-JUDGE, SHAPE, ASK, UNDO = (Section("&Teach", position, View.PANELS) for position in range(4))
+JUDGE, SHAPE, ASK, UNDO = (
+    Section(topic, View.PANELS) for topic in ("Judging", "In a preview", "Asking why", "Changing what you taught")
+)
 ELSEWHERE = View.REPORTS | View.SLIDES
 
 
@@ -159,47 +161,51 @@ def _naming(verb: str, change: str | None) -> str:
 
 
 COMMANDS = (
-    Command(JUDGE, "next_review", "&Next to review", "N", lambda app: app.docks[ReviewPanel].step(1),
+    Command(JUDGE, "next_review", "Next to review", "N", lambda app: app.docks[ReviewPanel].step(1),
         tip="Go to the next decision that is worth a look", also_in=View.SLIDES,
         enabled=lambda app: app.workspace.findings.review and not _is_drafting_rule(app)),
     Command(JUDGE, "previous_review", "Previous to review", "Shift+N", lambda app: app.docks[ReviewPanel].step(-1),
         also_in=View.SLIDES, enabled=lambda app: app.workspace.findings.review),
-    Command(JUDGE, "approve", "&Approve", "A", partial(_judge_answer, True),
-        tip="Keep this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer),
-    Command(JUDGE, "reject", "&Reject", "R", partial(_judge_answer, False),
-        tip="Bar this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer),
-    Command(JUDGE, "instead", "&Instead…", "I", _offer_instead, tip="Say what to do in states like this",
-        also_in=View.SLIDES, enabled=_can_offer_instead),
-    Command(SHAPE, "apply", "A&pply what is previewed", "Return; Enter", _apply,
-        also_in=View.SLIDES, enabled=lambda app: app.workspace.draft.current, yields_to_typing=True),
+    Command(JUDGE, "approve", "Approve", "A", partial(_judge_answer, True),
+        tip="Keep this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer,
+        words="accept right good"),
+    Command(JUDGE, "reject", "Reject", "R", partial(_judge_answer, False),
+        tip="Bar this action in states like this", also_in=View.SLIDES, enabled=_can_judge_answer,
+        words="wrong bad mistake"),
+    Command(JUDGE, "instead", "Instead…", "I", _offer_instead, tip="Say what to do in states like this",
+        also_in=View.SLIDES, enabled=_can_offer_instead, words="correct fix override"),
+    Command(SHAPE, "apply", "Apply what is previewed", "Return; Enter", _apply,
+        also_in=View.SLIDES, enabled=lambda app: app.workspace.draft.current, yields_to_typing=True, words="confirm"),
     Command(SHAPE, "narrower", "Narrower reach", "-", partial(_slide, -1), also_in=View.SLIDES, enabled=_proposal),
     Command(SHAPE, "wider", "Wider reach", "+; =", partial(_slide, 1), also_in=View.SLIDES, enabled=_proposal),
-    Command(SHAPE, "whole_habit", "Take the whole &habit", "H", _take_whole_habit,
+    Command(SHAPE, "whole_habit", "Take the whole habit", "H", _take_whole_habit,
         also_in=View.SLIDES, enabled=lambda app: (draft := app.workspace.draft.current) and habit_offer(draft)),
     Command(SHAPE, "offered_rule", "Make it a rule", "Ctrl+Shift+N", _take_offered_rule,
         tip="Forbid what the player never did", enabled=lambda app: (found := _proposal(app)) and found.never_done),
-    Command(SHAPE, "add_condition", "Add a &condition…", "C", lambda app: app.docks[PreviewPanel].conditions.add(),
+    Command(SHAPE, "add_condition", "Add a condition…", "C", lambda app: app.docks[PreviewPanel].conditions.add(),
         enabled=lambda app: (draft := app.workspace.draft.current) and draft.shown),
-    Command(ASK, "why_not", "Wh&y not…", "Y", lambda app: app.docks[WhyNotPanel].offer_actions(),
-        tip="The smallest change to the state that would give another action", enabled=_has_other_action),
-    Command(ASK, "origin", "&Where it learned this", "W", lambda app: app.docks[OriginPanel].reveal(),
-        tip="The stretches of play that taught it this answer"),
-    Command(ASK, "mute", "Mute or ignore what taught it…", "X", lambda app: app.docks[OriginPanel].offer_mutes()),
+    Command(ASK, "why_not", "Why not…", "Y", lambda app: app.docks[WhyNotPanel].offer_actions(),
+        tip="The smallest change to the state that would give another action", enabled=_has_other_action,
+        words="explain"),
+    Command(ASK, "origin", "Where it learned this", "W", lambda app: app.docks[OriginPanel].reveal(),
+        tip="The stretches of play that taught it this answer", words="why explain source"),
+    Command(ASK, "mute", "Mute or ignore what taught it…", "X", lambda app: app.docks[OriginPanel].offer_mutes(),
+        words="forget unlearn"),
     Command(ASK, "mute_stretch", "Mute the selected stretch", "Shift+X", _mute_stretch,
         enabled=lambda app: not app.workspace.selection.typing and _teaching_pair(app) is not None),
     Command(ASK, "check", "Next broken verdict", "V", _go_to_broken,
         enabled=lambda app: app.workspace.doc.verdicts or app.workspace.doc.companion.config.rules),
-    Command(UNDO, "undo", "&Undo", "Ctrl+Z", lambda app: app.editor.step(back=True),
+    Command(UNDO, "undo", "Undo", "Ctrl+Z", lambda app: app.editor.step(back=True),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE,
         enabled=lambda app: app.workspace.doc.current.undo or app.editor.removed or app.editor.queue.busy,
-        current_title=lambda app: _naming("Undo", app.workspace.doc.current.undo)),
-    Command(UNDO, "redo", "Re&do", "Ctrl+Shift+Z; Ctrl+Y", lambda app: app.editor.step(back=False),
+        current_title=lambda app: _naming("Undo", app.workspace.doc.current.undo), words="revert take back"),
+    Command(UNDO, "redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y", lambda app: app.editor.step(back=False),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE, enabled=lambda app: app.workspace.doc.current.redo,
         current_title=lambda app: _naming("Redo", app.workspace.doc.current.redo)),
-    Command(UNDO, "edit", "&Edit the chosen verdict or rule", "E", _edit,
+    Command(UNDO, "edit", "Edit the chosen verdict or rule", "E", _edit,
         tip="Change where it holds", enabled=_can_edit),
-    Command(UNDO, "note", "Write a n&ote on it…", "Ctrl+Alt+X", _write_note,
-        tip="Say why you gave the chosen verdict or rule", enabled=_can_edit),
-    Command(UNDO, "remove", "Re&move the chosen verdict, rule or mute", "Ctrl+Delete", _remove,
+    Command(UNDO, "note", "Write a note on it…", "Ctrl+Alt+X", _write_note,
+        tip="Say why you gave the chosen verdict or rule", enabled=_can_edit, words="comment"),
+    Command(UNDO, "remove", "Remove the chosen verdict, rule or mute", "Ctrl+Delete", _remove,
         enabled=lambda app: app.workspace.highlight.chosen),
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""The View menu. The docks add an entry for each panel after these."""
+"""Commands for the panels, their layout and the theme."""
 
 from mimic_gui.commands.command import Command, Needs, Section
 from mimic_gui.components.panel import Enlarge, LearnerPanel, PanelSpec
@@ -13,7 +13,7 @@ from mimic_gui.presenters.map import numbers_of
 from mimic_gui.state.preferences import Appearance
 from mimic_gui.state.view import View
 
-CONTENT, LAYOUT, THEME = Section("&View", 0, View.PANELS), Section("&View", 1, View.PANELS), Section("&View", 2)
+CONTENT, LAYOUT, THEME = Section("What panels show", View.PANELS), Section("Layout", View.PANELS), Section("Theme")
 ENLARGEABLE = [panel.spec for panel in sorted(PANELS, key=lambda each: not issubclass(each, LearnerPanel))]
 
 
@@ -21,6 +21,13 @@ def _enlarge(spec: PanelSpec, enlarge: Enlarge) -> Command:
     return Command(LAYOUT, f"enlarge_{spec.name}", enlarge.title, enlarge.keys,
         lambda app: app.docks.toggle_enlarged(spec.name), enabled=lambda app: spec.is_available(app.workspace),
         checked=lambda app: app.docks.enlarged == spec.name)  # fmt: skip
+
+
+def _toggle(spec: PanelSpec, place: int) -> Command:
+    keys = f"{('Ctrl', 'Alt')[place // 9]}+{place % 9 + 1}" if place < 18 else ""
+    return Command(LAYOUT, f"panel_{spec.name}", f"{spec.title} panel", keys, lambda app: app.docks.toggle(spec.name),
+        tip=spec.help, words="show hide", enabled=lambda app: spec.is_available(app.workspace),
+        checked=lambda app: not app.docks.panels[spec.name].isHidden())  # fmt: skip
 
 
 def _theme(name: Appearance, title: str, keys: str, tip: str = "", also_in: View | None = None) -> Command:
@@ -39,6 +46,9 @@ def _can_choose_position(app: App) -> bool:
     return not timeline.scenes and len(numbers_of(timeline.played)) > 1
 
 
+PANEL_TOGGLES = tuple(
+    _toggle(spec, place) for place, spec in enumerate(each.spec for each in PANELS if each.spec.name != "preview")
+)
 COMMANDS = (
     Command(CONTENT, "tree_view", "Tree: path, whole or rules", "T",
         lambda app: app.docks[TreePanel].tabs.choose_next()),
@@ -46,8 +56,9 @@ COMMANDS = (
     Command(CONTENT, "auto_view", "Auto: what it chose, or the vote", "Shift+A",
         lambda app: app.docks[AutoPanel].tabs.choose_next(),
         enabled=lambda app: AutoPanel.spec.is_available(app.workspace)),
-    Command(CONTENT, "plot", "Plot a feature…", "P", lambda app: app.docks[TimelinePanel].feature.showPopup()),
-    Command(CONTENT, "map", "&Map two features…", "Ctrl+M", _ask_for_position,
+    Command(CONTENT, "plot", "Plot a feature…", "P", lambda app: app.docks[TimelinePanel].feature.showPopup(),
+        words="graph chart"),
+    Command(CONTENT, "map", "Map two features…", "Ctrl+M", _ask_for_position,
         tip="See the trail, and where each action happens", enabled=_can_choose_position),
     Command(CONTENT, "map_flip", "Flip the map", "Ctrl+Shift+M", lambda app: app.workspace.plots.flip_map(),
         tip="Turn the map upside down", also_in=View.SLIDES, enabled=lambda app: app.workspace.plots.has_map),
@@ -59,9 +70,11 @@ COMMANDS = (
     Command(CONTENT, "zoom_out", "Zoom the timeline out", "Ctrl+-",
         lambda app: app.docks[TimelinePanel].plot.zoom(0.5)),
     Command(CONTENT, "zoom_all", "Show the whole timeline", "Ctrl+0",
-        lambda app: app.docks[TimelinePanel].plot.show_all()),
+        lambda app: app.docks[TimelinePanel].plot.show_all(), words="fit zoom"),
     *(_enlarge(spec, spec.enlarge) for spec in ENLARGEABLE if spec.enlarge),
-    Command(LAYOUT, "reset_layout", "&Reset the layout", "Ctrl+Alt+R", lambda app: app.docks.reset_layout()),
+    *PANEL_TOGGLES,
+    Command(LAYOUT, "reset_layout", "Reset the layout", "Ctrl+Alt+R", lambda app: app.docks.reset_layout(),
+        words="restore default panels windows"),
     _theme("system", "The system's theme", "Ctrl+Alt+S"),
     _theme("light", "Light theme", "Ctrl+Shift+W", "Colours that suit a projector", View.SLIDES),
     _theme("dark", "Dark theme", "Ctrl+Shift+D", also_in=View.SLIDES),

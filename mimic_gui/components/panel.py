@@ -75,7 +75,7 @@ class Panel(QDockWidget):
         self.watch(self.doc.changed, self.selection.changed, self.shown.changed)
         self._filled_from: object = None
         """What a costly view was last filled from, so that it is not filled again for nothing."""
-        self._was_in_front = self._in_front = True
+        self._in_front = True
         self.visibilityChanged.connect(self._note_tab)
         self.setObjectName(type(self).__name__)
         self.title = Line(tone="muted", bold=True)
@@ -94,11 +94,6 @@ class Panel(QDockWidget):
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def bring_up_or_hide(self, ticked: bool) -> None:
-        """Handle its key, which brings a tab that is behind another to the front where Qt would close it."""
-        if ticked or not self._was_in_front:
-            self.reveal()
-
     def reveal(self) -> None:
         self.show()
         self.raise_()
@@ -109,7 +104,7 @@ class Panel(QDockWidget):
         return self.isVisible() and self._in_front
 
     def _note_tab(self, in_front: bool) -> None:
-        self._was_in_front, self._in_front = self._in_front, in_front
+        self._in_front = in_front
         if in_front and self.doc.has_rows:
             self.refresh()
 

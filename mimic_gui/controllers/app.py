@@ -1,10 +1,10 @@
 """Everything that a command can reach."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions
@@ -22,6 +22,7 @@ from mimic_gui.controllers.merges import MergeController
 from mimic_gui.controllers.pictures import PictureController
 from mimic_gui.controllers.presentation import PresentationController
 from mimic_gui.controllers.views import Views
+from mimic_gui.dialogs.help import ListedCommand
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.jobs.draft_preview import PreviewJob
 from mimic_gui.jobs.findings import ChecksJob, ReviewJob, WhyNotJob
@@ -46,11 +47,11 @@ class App:
         window: QMainWindow,
         pages: QStackedWidget,
         actions: Actions,
-        menus: Mapping[str, QMenu],
+        listed: Sequence[ListedCommand],
         preferences: Preferences | None,
     ) -> None:
         """With no `preferences`, it starts from the default layout and stores nothing of its own."""
-        self.window, self.actions, self.menus, self._remembers = window, actions, menus, preferences is not None
+        self.window, self.actions, self.listed, self._remembers = window, actions, listed, preferences is not None
         self.preferences = preferences or msgspec.structs.replace(Preferences.load(), docks=b"", columns={})
         self.refresh_needed = Signal[()]()
         self.workspace = workspace = Workspace()
@@ -74,7 +75,7 @@ class App:
         self.merges = MergeController(window, editor)
         self.default_character = DefaultCharacterController(pages, editor)
         self.ignored = ColumnNotices(editor, self.banner, actions["columns"].trigger)
-        self.docks = Docks(pages, workspace, actions, menus["View"], self.preferences.docks)
+        self.docks = Docks(pages, workspace, actions, self.preferences.docks)
         self.hosting = HostProcess(window, editor, self.preferences)
         self.live = LiveNotices(self.hosting, actions)
         self.games = GameLauncher(window, self.hosting, self.banner)

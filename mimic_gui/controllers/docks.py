@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from mimic_gui.components.panel import Actions, Panel
 from mimic_gui.dialogs.condition import ConditionDialog
@@ -30,9 +30,7 @@ ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 class Docks(QMainWindow):
     """Places, sizes and refreshes the panels. `docks[TreePanel]` gives one of them."""
 
-    def __init__(
-        self, parent: QWidget, workspace: Workspace, commands: Actions, view_menu: QMenu, saved: bytes
-    ) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, commands: Actions, saved: bytes) -> None:
         """`saved` is the layout to start from, if the designer has made one."""
         super().__init__(parent)
         self.setWindowFlags(Qt.WindowType.Widget)
@@ -54,13 +52,8 @@ class Docks(QMainWindow):
         self._previewing: object = None
         """The lineage of the draft that room was made for."""
         self.panels["preview"].setFeatures(Panel.DockWidgetFeature.NoDockWidgetFeatures)
-        view_menu.addSeparator()
-        for place, panel in enumerate(panel for name, panel in self.panels.items() if name != "preview"):
-            view_menu.addAction(toggle := panel.toggleViewAction())
-            toggle.setShortcut(QKeySequence(f"{('Ctrl', 'Alt')[place // 9]}+{place % 9 + 1}" if place < 18 else ""))
-            toggle.setStatusTip(panel.spec.help)
-            toggle.triggered.connect(self._customise)
-            toggle.triggered.connect(panel.bring_up_or_hide)
+        for panel in (panel for name, panel in self.panels.items() if name != "preview"):
+            panel.toggleViewAction().triggered.connect(self._customise)
             panel.topLevelChanged.connect(self._customise)
             # A floating panel is a window of its own, where the keys should still work.
             panel.addActions(list(commands.values()))
@@ -71,6 +64,13 @@ class Docks(QMainWindow):
 
     def _customise(self) -> None:
         self._customised = True
+
+    def toggle(self, name: str) -> None:
+        """Hide a panel that is on show. Bring up one that is hidden, or behind another tab."""
+        panel = self.panels[name]
+        if panel.isHidden() or panel.is_on_show:
+            self._customise()
+        panel.hide() if panel.is_on_show else panel.reveal()
 
     def event(self, event: QEvent) -> bool:
         # Only the separators between panels belong to this widget itself, and they set its cursor.

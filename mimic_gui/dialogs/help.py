@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent
@@ -9,12 +10,12 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidg
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.presenters.cells import Cell, Sheet
+from mimic_gui.presenters.command_search import Searchable, find_commands
 from mimic_gui.widgets.controls import Tabs, shortcut_words
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, row
 from mimic_gui.widgets.sheet_view import SheetView
 
-Menus = Mapping[str, Sequence[QAction]]
 STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 10, Qt.Key.Key_PageUp: -10}
 IN_A_PANEL = (
     ("Move to the next control", "Tab"),
@@ -29,16 +30,32 @@ IN_A_PANEL = (
 )
 
 
+class ListedCommand(NamedTuple):
+    """A command, as the search and the list of keys know it."""
+
+    action: QAction
+    topic: str
+    menu: str
+    """The way to its menu entry, if it has one."""
+    words: str
+
+    def searchable(self) -> Searchable:
+        action = self.action
+        keys = tuple(keys.toString() for keys in action.shortcuts())
+        about = f"{action.statusTip()} {self.topic} {self.menu}"
+        return Searchable(action.iconText(), self.words, about, (*keys, shortcut_words(action)), action.isEnabled())
+
+
 class CommandSearchDialog(Dialog):
     """Finds a command by its words or its key, and runs it."""
 
-    def __init__(self, parent: QWidget, menus: Menus) -> None:
+    def __init__(self, parent: QWidget, commands: Sequence[ListedCommand]) -> None:
         super().__init__(parent, "Find a command", None)
-        self._all = [(menu, action) for menu, actions in menus.items() for action in actions]
+        self._all = sorted(commands, key=lambda each: not each.menu)
         self.found: list[QAction] = []
         self.search, self.list = QLineEdit(), SheetView("Commands", header=False)
         self.about = Line(tone="muted")
-        self.search.setPlaceholderText("Type a word or two, such as “undo” or “export”")
+        self.search.setPlaceholderText("Type what you want to do, such as “rename a feature” or “export”")
         self.search.setAccessibleName("Search the commands")
         self.search.textChanged.connect(self._find)
         self.search.installEventFilter(self)
@@ -49,13 +66,8 @@ class CommandSearchDialog(Dialog):
         self.search.setFocus()
 
     def _find(self) -> None:
-        words = self.search.text().casefold().split()
-
-        def has_all(*texts: str) -> bool:
-            return all(word in " ".join(texts).casefold() for word in words)
-
-        found = [(menu, a) for menu, a in self._all if has_all(a.iconText(), a.statusTip(), menu, shortcut_words(a))]
-        found.sort(key=lambda entry: (not has_all(entry[1].iconText()), not entry[1].isEnabled()))
+        places = find_commands(self.search.text(), [each.searchable() for each in self._all])
+        found = [(self._all[place].menu, self._all[place].action) for place in places]
         self.found = [action for _, action in found]
         rows = [
             [
@@ -65,18 +77,19 @@ class CommandSearchDialog(Dialog):
             ]
             for menu, action in found
         ]
-        self.list.show_sheet(Sheet.of([Cell()] * 3, rows), (1, 70, 120))
+        self.list.show_sheet(Sheet.of([Cell()] * 3, rows), (1, 130, 120))
         self._choose(0)
 
     def _choose(self, place: int) -> None:
         if not self.found:
-            self.about.set_text("No command has those words. Try fewer.", "warn")
+            self.about.set_text("No command has any of those words.", "warn")
             return
         self.list.mark(place := min(max(place, 0), len(self.found) - 1))
         if self.found[place].isEnabled():
             self.about.set_text(self.found[place].statusTip() or "Enter runs it.", "muted")
         else:
-            self.about.set_text("It has nothing to work on just now.", "warn")
+            tip = self.found[place].statusTip().rstrip(".")
+            self.about.set_text("It has nothing to work on just now." + f" {tip}." * bool(tip), "warn")
 
     def _run(self, place: int) -> None:
         self._choose(place)
@@ -100,14 +113,17 @@ class CommandSearchDialog(Dialog):
 class KeysDialog(Dialog):
     """Lists every key, and what each panel is for."""
 
-    def __init__(self, parent: QWidget, menus: Menus, panels: Mapping[str, str]) -> None:
+    def __init__(self, parent: QWidget, commands: Sequence[ListedCommand], panels: Mapping[str, str]) -> None:
         """`panels` has each one's line of help."""
         super().__init__(parent, "Keys and panels", None)
         self.tabs = Tabs("Keys", "Panels")
         self.keys, self.panels = SheetView("Keys", header=False), SheetView("Panels", header=False, wrapped=1)
-        groups = {title: [(a.iconText(), shortcut_words(a)) for a in actions] for title, actions in menus.items()}
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for each in commands:
+            if key := shortcut_words(each.action):
+                groups.setdefault(each.topic, []).append((each.action.iconText(), key))
         rows: list[list[Cell]] = []
-        for title, entries in {"Teach": [], "Go": [], "In a panel": IN_A_PANEL, **groups}.items():
+        for title, entries in {**groups, "In a panel": IN_A_PANEL}.items():
             rows += [[Cell(), Cell()]] * bool(rows) + [[Cell(title, bold=True), Cell()]]
             rows += [[Cell(words), Cell(key, "accent", right=True)] for words, key in entries]
         self.keys.show_sheet(Sheet.of([Cell()] * 2, rows), (1, 130))

@@ -38,4 +38,4 @@ PANELS: tuple[type[Panel], ...] = (
     TourPanel,
     PreviewPanel,
 )
-"""In the order of the View menu, where they get the keys Ctrl+1 to Ctrl+9 and then Alt+1 to Alt+9."""
+"""In the order of View > Panels, where they get the keys Ctrl+1 to Ctrl+9 and then Alt+1 to Alt+9."""

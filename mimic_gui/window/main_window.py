@@ -12,6 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QStackedWidget, QWidget
 
 from mimic_gui import theme
+from mimic_gui.commands.menus import DEMOS
 from mimic_gui.commands.registry import CommandRegistry
 from mimic_gui.components.connection import WaitingPage
 from mimic_gui.controllers.app import App
@@ -47,13 +48,13 @@ class MainWindow(QMainWindow):
         self._frame = column()
         self.setCentralWidget(backdrop := framed(self._frame, "backdrop"))
         self.pages = QStackedWidget(backdrop)
-        self.app = app = App(self, self.pages, commands, self.registry.menus, preferences if remember else None)
+        self.app = app = App(self, self.pages, commands, self.registry.listed, preferences if remember else None)
         self.workspace = app.workspace
         # Under a style sheet, the panels' hundreds of widgets take twice as long to put together.
         theme.apply(preferences.appearance)
         self.top_bar, self.start, self.waiting = (
             TopBar(app.workspace, commands, app.editor.show_character),
-            StartPage(commands),
+            StartPage(commands, self.registry.menus[DEMOS.title]),
             WaitingPage(app.workspace, commands),
         )
         self.pages.addWidget(self.start)

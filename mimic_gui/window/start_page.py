@@ -6,7 +6,7 @@ from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from mimic_gui import theme
 from mimic_gui.components.panel import Actions
@@ -14,22 +14,15 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.preferences import Recent
 from mimic_gui.state.signal import Signal
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.controls import bind_to_action, command_link
+from mimic_gui.widgets.controls import bind_to_action, command_link, link
 from mimic_gui.widgets.focus import step_down
-from mimic_gui.widgets.labels import Line, Paragraph
-from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row, stretched
+from mimic_gui.widgets.labels import Line
+from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row
+from mimic_gui.widgets.menus import pop_up
 from mimic_gui.widgets.sheet_view import SheetView
-from mimica.games import shooter
-from mimica.games.tower_defence.styles import STYLES
 from mimica.presentation.action_styles import ActionStyle
-from mimica.samples import RECORDINGS
 
 WIDTH = 880
-STEPS = (
-    ("Pick a moment", "Step through the recording, or jump to where the companion and the player differ."),
-    ("See why", "One sentence gives the reason. The tree, the neighbours and Bayes show the evidence."),
-    ("Correct it", "Approve, reject or say what to do instead. It holds at once, and can be undone."),
-)
 _DOWN = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 _STRIP = ((0, 3), (-1, 2), (1, 4), (2, 2), (-1, 3), (0, 2), (3, 3), (4, 2), (-1, 2), (1, 3))
 
@@ -39,7 +32,7 @@ class _Choice(QAbstractButton):
         super().__init__()
         self.detail, self.foot, self.is_drop_target = detail, foot, is_drop_target
         self.setText(title)
-        self.setFixedHeight(120)
+        self.setFixedHeight(112)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         bind_to_action(self, action)
@@ -70,9 +63,9 @@ class _Choice(QAbstractButton):
 
 
 class StartPage(QWidget):
-    """Offers the games, the samples, opening a log and the recent files."""
+    """Offers opening a log, attaching to a game, the demos and the recent files."""
 
-    def __init__(self, commands: Actions) -> None:
+    def __init__(self, commands: Actions, demos: QMenu) -> None:
         super().__init__()
         self.recent_picked = Signal[Recent]()
         self._entries: Sequence[Recent] = ()
@@ -91,38 +84,9 @@ class StartPage(QWidget):
         self.sample = _Choice(
             commands["sample_panic"], "Find the bad habit", "A recording of scripted play, in which something is off."
         )
-        self.lander = _Choice(
-            commands["play_lander"],
-            "Fly the lander",
-            "Hand over, and take over when it goes wrong. See it get better.",
-            "Gymnasium · arrow keys",
-        )
-        self.playtest = command_link(commands["playtest"], "Run a blind playtest")
-        styles = (command_link(commands[f"watch_{name}"], style.title) for name, style in STYLES.items())
-        recordings = (
-            command_link(commands[f"sample_{name}"], STYLES[name].title) for name in RECORDINGS if name != "panic"
-        )
-        more = row(
-            Line("Watch another player:", "muted"),
-            *styles,
-            STRETCH,
-            Line("Other recordings:", "muted"),
-            *recordings,
-            command_link(commands["sample_shooter"], "Shooter"),
-            spacing=2,
-        )
-        bots = row(
-            Line("A shooter, in ViZDoom:", "muted"),
-            command_link(commands["watch_shooter"], "Watch a bot fight"),
-            command_link(commands["play_shooter"], "Teach one"),
-            Line("(needs pip install vizdoom)" * bool(shooter.install_hint()), "muted"),
-            STRETCH,
-            Line("Gymnasium:", "muted"),
-            command_link(commands["play_gym"], "Play any game…"),
-            spacing=2,
-        )
-        tour = command_link(commands["take_tour"], "Take the tour")
-        others = row(Line("With other people:", "muted"), tour, self.playtest, STRETCH, spacing=2)
+        self.tour = command_link(commands["take_tour"], "Take the tour")
+        self.more = link("More demos…")
+        self.more.clicked.connect(lambda: pop_up(demos, self.more))
         self.opener = _Choice(
             commands["open"],
             "Open a log…",
@@ -142,23 +106,18 @@ class StartPage(QWidget):
         recents = column(Line("Recent", "muted", bold=True), self.recent)
         recents.setContentsMargins(16, 12, 16, 12)
         self.recents = framed(recents, "card")
-        steps = [
-            column(Line(f"{number}  {title}", size=13, bold=True), Paragraph(text, "muted"), STRETCH, spacing=3)
-            for number, (title, text) in enumerate(STEPS, 1)
-        ]
-        how = stretched(row(*steps, spacing=24), *[1] * len(steps))
         heading = column(
             Line("Mimic", size=36, bold=True),
             Line("See why a companion that learns from the player acts as it does, and correct it.", "muted", 15),
             spacing=2,
         )
-        choices = column(
-            row(self.play, self.watch, self.sample, spacing=12),
-            column(more, bots, others, spacing=0),
-            row(self.lander, self.opener, self.attach, spacing=12),
+        own = column(Line("Your game", "muted", 13, bold=True), row(self.opener, self.attach, spacing=12), spacing=8)
+        shown = column(
+            row(Line("Demos", "muted", 13, bold=True), STRETCH, self.tour, self.more),
+            row(self.sample, self.play, self.watch, spacing=12),
             spacing=8,
         )
-        page = framed(column(heading, choices, self.recents, how, spacing=20))
+        page = framed(column(heading, own, shown, self.recents, spacing=18))
         page.setFixedWidth(WIDTH)
         self.setLayout(centred(page))
         for button in self.findChildren(QAbstractButton):

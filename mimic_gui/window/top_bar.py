@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, QTimer
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui import theme
@@ -12,16 +12,14 @@ from mimic_gui.presenters.host_status import StatusText, status_words
 from mimic_gui.state.document import Snapshot
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets import paint
-from mimic_gui.widgets.controls import CommandButton, DropDown, accept_press_keys, bind_to_action, command_link
+from mimic_gui.widgets.controls import CommandButton, DropDown, bind_to_action, command_link, shortcut_words
 from mimic_gui.widgets.labels import Line, show_if_any
 from mimic_gui.widgets.layouts import STRETCH, framed, row
-from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.data.wording import count
 from mimica.learners import TITLES
 
 WIDEST_NAME = 220
 MOST_REASONS = 3
-MORE = ("results", "compare", "report", "export_companion", "playtest", "settings", "freeze", "find_command")
 SHARED_TIP = "The pairs that name no character, which teach them all. What you teach here is for every character."
 SHOW_AFTER_MS = 200
 """Work that is over sooner than this shows no progress, which would only flicker."""
@@ -39,12 +37,9 @@ class TopBar(QWidget):
         self.character.activated.connect(lambda: show_character(self.character.currentData()))
         self.notes = command_link(commands["notes"], "", "warn")
         self.retrain = command_link(commands["retrain"], "Retrain")
-        self.settings = CommandButton(commands["settings"], "Settings…")
         self.quality = CommandButton(commands["quality"], "Quality")
         self.present = CommandButton(commands["present"], "Present")
-        self.more = QPushButton("More…")
-        accept_press_keys(self.more)
-        self.more.clicked.connect(lambda: self._offer([commands[name] for name in MORE]))
+        self.search = SearchButton(commands["find_command"])
         self.source.setMaximumWidth(WIDEST_NAME)
         self.cancel = CommandButton(commands["cancel"], "Cancel")
         self.bar.setFixedWidth(110)
@@ -67,7 +62,7 @@ class TopBar(QWidget):
         self.controls = framed(row(self.follow, self.pause, self.step))
         self._caption = Line("Acting learner", "muted")
         self._caption.setMinimumWidth(self._caption.sizeHint().width())
-        chooser = row(self._caption, self.learner, self.settings, self.quality, self.present, self.more)
+        chooser = row(self._caption, self.learner)
         chooser.setContentsMargins(10, 0, 0, 0)
         self.opener = CommandButton(commands["open"], "Open…")
         self.when_open = framed(
@@ -85,15 +80,11 @@ class TopBar(QWidget):
         self.at_rest = framed(row(self.freeze, self.retrain, self.status))
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
         self._delay.timeout.connect(lambda: self._show_progress(True))
-        layout = row(self.when_open, STRETCH, self.at_rest, self.progress)
+        self.views = framed(row(self.quality, self.present))
+        layout = row(self.when_open, STRETCH, self.at_rest, self.progress, self.views, self.search, spacing=10)
         layout.addStrut(self.cancel.sizeHint().height())
         self.setLayout(layout)
         self._show_progress(False)
-
-    def _offer(self, actions: list[QAction]) -> None:
-        menu = new_menu(self.window())
-        menu.addActions(actions)
-        pop_up(menu, self.more)
 
     def _show_progress(self, shown: bool) -> None:
         self.progress.setVisible(shown)
@@ -114,6 +105,7 @@ class TopBar(QWidget):
     def refresh(self) -> None:
         snapshot = self.workspace.doc.snapshot
         self.when_open.setVisible(snapshot is not None)
+        self.views.setVisible(self.workspace.doc.has_rows)
         if snapshot is None:
             self.status.set_text("")
             self.retrain.hide()
@@ -151,7 +143,7 @@ class TopBar(QWidget):
 
     def _refresh_live(self, snapshot: Snapshot) -> None:
         live, status, companion = self.workspace.doc.is_live, self.workspace.live.status, snapshot.companion
-        for widget in (self.opener, self.attach, self.source, self.settings):
+        for widget in (self.opener, self.attach, self.source):
             widget.setVisible(not live)
         self._caption.setVisible(not (live or snapshot.summary.characters))
         filled = self.workspace.doc.has_rows
@@ -167,6 +159,40 @@ class TopBar(QWidget):
         refused = max(snapshot.lines_lost, status.refused if status else 0)
         self.refused.setText(f"{count(refused, 'line')} refused")
         self.refused.setVisible(bool(refused))
+
+
+class SearchButton(QPushButton):
+    """Looks like a search box, and opens the command search. Where room is short, it leaves out its key."""
+
+    WORDS, INDENT, MARGIN = "Find a command", 29, 10
+
+    def __init__(self, action: QAction) -> None:
+        super().__init__()
+        self.key = shortcut_words(action)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        bind_to_action(self, action)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.INDENT + int(paint.text_width(self.WORDS)) + self.MARGIN + 2, super().sizeHint().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() + QSize(int(paint.text_width(self.key, 11)) + 2 * self.MARGIN, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(theme.colour("accent"), 1.5))
+            lens = QPointF(15, self.height() / 2 - 1)
+            painter.drawEllipse(lens, 4, 4)
+            painter.drawLine(lens + QPointF(3, 3), lens + QPointF(6.5, 6.5))
+            inner = QRectF(self.rect()).adjusted(self.INDENT, 0, -self.MARGIN, 0)
+            paint.draw_text(painter, inner, self.WORDS)
+            if self.width() >= self.sizeHint().width() - self.MARGIN:
+                painter.setPen(theme.colour("muted"))
+                painter.setFont(theme.font(11))
+                painter.drawText(inner, paint.RIGHT, self.key)
 
 
 class StatusButton(QPushButton):

@@ -7,7 +7,7 @@ from types import ModuleType
 import pytest
 
 from mimic_gui.commands import go
-from mimic_gui.commands.registry import commands_by_menu
+from mimic_gui.commands.registry import all_commands
 from mimica import MimicError
 from mimica.cli import main
 from mimica.export.companion_file import write_companion
@@ -38,6 +38,4 @@ def test_the_command_needs_only_to_be_listed(monkeypatch):
     *imports, declaration = COMMAND.strip().splitlines()
     exec("\n".join(imports), names := {})
     monkeypatch.setattr(go, "COMMANDS", (*go.COMMANDS, command := eval(declaration, names)))
-    menus = commands_by_menu()
-    assert command in menus["&Go"]
-    assert [each.keys for menu in menus.values() for each in menu].count(command.keys) == 1
+    assert [each for each in all_commands() if each.keys == command.keys] == [command]

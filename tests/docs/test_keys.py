@@ -2,9 +2,9 @@
 
 import re
 
-from mimic_gui.commands.registry import commands_by_menu
+from mimic_gui.commands.menus import menu_paths
+from mimic_gui.commands.registry import all_commands
 from mimic_gui.dialogs.help import IN_A_PANEL
-from mimic_gui.window.top_bar import MORE
 from tests.docs.manual import every_page, prose, section
 
 OF_OTHER_WINDOWS = {
@@ -18,9 +18,7 @@ OF_OTHER_PROGRAMS = {"Data > From Text/CSV"}
 ARROWS = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down"}
 CHORD = r"<kbd>[^<]+</kbd>(?:\+<kbd>[^<]+</kbd>)*"
 
-ENTRIES = {title.replace("&", ""): entries for title, entries in commands_by_menu().items()}
-EVERY_ENTRY = [each for entries in ENTRIES.values() for each in entries]
-ENTRIES["More"] = [each for each in EVERY_ENTRY if each.id in MORE]
+EVERY_ENTRY, PATHS = all_commands(), menu_paths()
 
 
 def keys_in(chord):
@@ -34,9 +32,8 @@ def entries_called(name):
         return re.sub(r"&|\bthe ", "", " ".join(text.lower().split()))
 
     menu, _, start = name.rpartition(" > ")
-    return [
-        each for each in (ENTRIES.get(menu, []) if menu else EVERY_ENTRY) if plain(each.title).startswith(plain(start))
-    ]
+    in_menu = [each for each in EVERY_ENTRY if not menu or PATHS.get(each.id) == menu]
+    return [each for each in in_menu if plain(each.title).startswith(plain(start))]
 
 
 @every_page
@@ -53,7 +50,7 @@ def test_every_key_is_bound(page):
 @every_page
 def test_every_menu_entry_is_where_it_is_said_to_be(page):
     named = {" ".join(name.split()) for name in re.findall(r"\*\*(\w+\s>\s[^*]+)\*\*", prose(page))}
-    assert [name for name in named - OF_OTHER_PROGRAMS if not entries_called(name)] == []
+    assert [name for name in named - OF_OTHER_PROGRAMS if not (entries_called(name) or name in PATHS.values())] == []
 
 
 @every_page

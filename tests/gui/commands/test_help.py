@@ -22,7 +22,7 @@ def test_a_command_is_found_by_its_words_and_run(taught):
     assert "nothing to work on" in taught.dialog.about.text
     taught.press("Ctrl+A")
     taught.type("pair last")
-    assert texts(taught.dialog.list)[0] == ["Last pair", "Go", "Ctrl+End"]
+    assert texts(taught.dialog.list)[0] == ["Last pair", "", "Ctrl+End"]
     taught.press("Return")
     taught.until(lambda: taught.workspace.selection.row == 399)
 
@@ -30,14 +30,14 @@ def test_a_command_is_found_by_its_words_and_run(taught):
 def test_the_list_of_keys_has_every_command_and_every_panels_help(designer):
     designer.press("F1")
     keys, lines = dict(texts(designer.dialog.keys)), dict(texts(designer.dialog.panels))
-    assert all(keys[action.iconText()] for action in designer.window.commands.values())
+    assert all(keys[action.iconText()] for action in designer.window.commands.values() if action.shortcuts())
     assert len(lines) == len(designer.window.app.docks.panels) and all(20 < len(line) < 140 for line in lines.values())
     designer.press("Esc")
     assert not QApplication.windowIcon().pixmap(32).isNull()
 
 
 def test_a_panels_key_brings_up_a_tab_that_is_behind_and_then_closes_it(taught):
-    key = taught.rules.toggleViewAction().shortcut().toString()
+    key = taught.window.commands["panel_rules"].shortcut().toString()
     assert not taught.rules.is_on_show
     taught.press(key)
     assert taught.rules.is_on_show

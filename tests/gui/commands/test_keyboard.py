@@ -25,7 +25,7 @@ def test_tab_goes_all_the_way_round_and_every_stop_shows(designer, view):
         with_focus = stop.grab().toImage()
         designer.press("Tab")
         assert not stop.visibleRegion().isEmpty() and stop.grab().toImage() != with_focus, stop
-    assert stop is seen[0] and len(seen) > 10
+    assert stop is seen[0] and len(seen) > 6
     designer.press("Shift+Backtab")
     assert QApplication.focusWidget() is seen[-1]
 
@@ -67,14 +67,32 @@ def test_space_opens_a_drop_down_and_plays_nothing(taught):
 
 def test_down_on_the_start_page_goes_down(designer):
     start = designer.window.start
-    start.play.setFocus()
-    designer.press(*["Down"] * 4)
-    assert start.lander.hasFocus()
+    start.opener.setFocus()
+    designer.press(*["Down"] * 2)
+    assert start.watch.hasFocus()
 
 
-@pytest.mark.parametrize("words", ["theme", "projector", "screenshot", "full screen", "find the bad habit", "runtime"])
-def test_a_command_is_found_by_what_a_newcomer_calls_it(designer, words):
-    designer.press("Ctrl+Shift+P")
-    designer.type(words)
-    assert designer.dialog.found
-    designer.press("Esc")
+def test_a_command_is_found_by_what_a_newcomer_calls_it(taught):
+    commands = taught.window.commands
+    wanted = {
+        "dark mode": "theme_dark",
+        "screenshot": "copy_picture",
+        "full screen": "present",
+        "find the bad habit": "sample_panic",
+        "how do I rename a feature": "columns",
+        "delete a rule": "remove",
+        "connect to my game": "attach",
+        "ship": "export_companion",
+        "accuracy": "quality",
+        "maximize tree": "enlarge_tree",
+        "hide the timeline": "panel_timeline",
+        "setings": "settings",
+        "ctrl+shift+z": "redo",
+    }
+    taught.click(taught.window.top_bar.search)
+    for words, name in {**wanted, **{action.iconText(): name for name, action in commands.items()}}.items():
+        taught.dialog.search.setText(words)
+        assert taught.dialog.found[0] is commands[name], words
+    taught.dialog.search.setText("zzzz")
+    assert not taught.dialog.found
+    taught.press("Esc")

@@ -10,14 +10,12 @@ from tests.gui.designer import texts
 from tests.made import play, write_log
 
 
-def test_a_declared_command_is_in_its_menu_the_search_and_the_list_of_keys(launch, monkeypatch, tmp_path):
+def test_a_declared_command_is_in_the_search_and_the_list_of_keys(launch, monkeypatch, tmp_path):
     added = Command(go.STEP, "seventh", "Seventh pair", "F2", lambda app: app.workspace.selection.select(7))
     monkeypatch.setattr(go, "COMMANDS", (*go.COMMANDS, added))
     designer = launch()
     assert not designer.window.commands["seventh"].isEnabled()
     designer.drop(write_log(tmp_path / "play.jsonl", play()))
-    entries = [action.text() for action in designer.window.app.menus["Go"].actions()]
-    assert entries[entries.index("&Go to pair…") + 1] == "Seventh pair"
     designer.press("F1")
     assert ["Seventh pair", "F2"] in texts(designer.dialog.keys)
     designer.press("Esc", "Ctrl+Shift+P")

@@ -140,12 +140,11 @@ def test_preferences_of_format_1_still_load(data_folder):
     assert preferences.appearance == "light"
 
 
-def test_every_command_has_a_key_of_its_own(designer):
-    panels = [panel for panel in designer.window.app.docks.panels.values() if panel is not designer.preview]
-    actions = [*designer.window.commands.values(), *(panel.toggleViewAction() for panel in panels)]
+def test_no_two_commands_share_a_key(designer):
+    actions = designer.window.commands.values()
     keys = [[key.toString() for key in action.shortcuts()] for action in actions]
     every = [key for own in keys for key in own]
-    assert all(keys) and QKeySequence().toString() not in every and len(set(every)) == len(every)
+    assert QKeySequence().toString() not in every and len(set(every)) == len(every)
     taken = {
         "macOS, where Ctrl is Command": "Ctrl+H; Ctrl+Alt+H; Ctrl+Shift+Q; Ctrl+Alt+D; Ctrl+Space; Ctrl+Tab; Ctrl+`; "
         "Ctrl+Shift+3; Ctrl+Shift+4; Ctrl+Shift+5; Ctrl+F5; Ctrl+Alt+8; F11",

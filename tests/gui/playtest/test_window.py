@@ -67,7 +67,7 @@ class Host(Designer):
 
 @pytest.fixture
 def host(designer, qtbot):
-    designer.click(designer.window.start.playtest)
+    designer.window.commands["playtest"].trigger()
     window = designer.window.app.playtests.window
     yield Host(qtbot, window)
     window.close()
