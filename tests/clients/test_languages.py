@@ -80,6 +80,7 @@ def test_csharp_reads_a_component_without_the_engines_parts(stand_in):
         "target": None,
         "Hurt": True,
         "Broken": None,
+        "position": {"x": 0, "y": 0, "z": 0},
     }
 
 
