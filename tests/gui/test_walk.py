@@ -115,7 +115,7 @@ def odd_logs(folder, rng):
 
 def poke(designer, rng):
     views = [designer.state.list, designer.tree.path, designer.tree.whole, designer.tree.rules, designer.knn.table]
-    views += [designer.knn.plot, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
+    views += [designer.knn.resemblance, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
     views += [designer.map.scene, designer.map.trail, designer.review.list, designer.rules.list, designer.origin.list]
     views += [designer.why_not.list, designer.why_not.action, designer.pairs.add, designer.pairs.conditions]
     quality = designer.window.app.views.quality

@@ -125,6 +125,10 @@ class Evidence(ABC):
         """The features behind the first action, the most important first."""
         return []
 
+    def top_facts(self) -> list[str]:
+        """What it is about each of `top_features` that counts, where that is more than the feature's value."""
+        return []
+
     def context(self, action: str) -> str | None:
         """The commonest context among the pairs behind an action."""
         return None

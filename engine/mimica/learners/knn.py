@@ -19,6 +19,7 @@ from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, Tra
 from mimica.learners.distance import Distance, PaperDistance, WeightedDistance, sum_terms
 from mimica.learners.equalising import boost_words, class_weights, pad_weights
 from mimica.learners.prefilter import Prefilter
+from mimica.learners.resemblance import Resemblance, resemblance
 from mimica.util.errors import Progress, silent
 
 QUERY_BATCH, PAIR_BATCH = 256, 2**12
@@ -206,8 +207,24 @@ class NeighbourEvidence(Evidence):
         """Each feature's part of each neighbour's distance."""
         return self.model.distance.shares(self.state, self.indices)
 
+    @cached_property
+    def resemblance(self) -> Resemblance:
+        return resemblance(self.model.distance, self.state, self.indices)
+
+    def top_facts(self) -> list[str]:
+        return [each.words for each in self.resemblance.shared[:5]]
+
+    def _shared_words(self) -> str:
+        """A sentence on what makes the neighbours close, with a space before it. Blank if nothing stands out."""
+        if not (shared := self.resemblance.shared[:2]):
+            return ""
+        which = "them" if all(each.neighbours == len(self.indices) for each in shared) else "most of them"
+        return f" In {which}, as here, {listing([each.words for each in shared])}."
+
     def top_features(self) -> list[str]:
-        """The features that count for most in a distance."""
+        """The features that make the neighbours close, or if none stands out, those that weigh most in a distance."""
+        if shared := self.resemblance.shared:
+            return [each.feature for each in shared[:5]]
         distance = self.model.distance
         weights = distance.weights if isinstance(distance, WeightedDistance) else self.shares.sum(axis=0)
         columns = self.model.training.pairs.columns
@@ -250,8 +267,7 @@ class NeighbourEvidence(Evidence):
         found = f"{sources} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
             found += ", and closer moments count for more"
-        judged = listing(self.top_features()[:3])
-        return f"Because {found}." + (f" Likeness is judged mostly by {judged}." if judged else "")
+        return f"Because {found}.{self._shared_words()}"
 
     def _are_this_state(self, which: Mask) -> bool:
         """Whether these neighbours equal the state. Distance 0 is not enough: a constant feature has no weight."""
@@ -273,7 +289,17 @@ class NeighbourEvidence(Evidence):
             (str(pairs.number(row)), moment(pairs, row), label(action), rounded(distance))
             for row, action, distance in found
         ]
-        return TextTable(("Row", "When", "Action", "Distance"), rows)
+        return TextTable(("Row", "When", "Action", "Distance"), rows, self._notes())
+
+    def _notes(self) -> list[str]:
+        (shared, differences), total = self.resemblance, len(self.indices)
+        return [
+            *(
+                f"Shared by {each.neighbours} of {total}: {each.words} (true of {percent(each.common)} of all pairs)"
+                for each in shared[:3]
+            ),
+            *(f"Differs: {each.words} ({percent(each.share)} of the distance)" for each in differences[:3]),
+        ]
 
     def as_json(self) -> dict[str, Any]:
         names = [column.name for column in self.model.training.pairs.columns]
@@ -288,7 +314,8 @@ class NeighbourEvidence(Evidence):
             }
             for place, (row, action) in enumerate(zip(self.rows, self.actions, strict=True))
         ]
-        return super().as_json() | {"neighbours": neighbours}
+        compared = {key: [each._asdict() for each in found] for key, found in self.resemblance._asdict().items()}
+        return super().as_json() | {"neighbours": neighbours} | compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -320,19 +347,19 @@ class AxisNeighbourEvidence(NeighbourEvidence):
             return f"Because {who} gave {found.amount_words} in the closest {audience.state} it knows."
         if self.distances[0] == 0 and found.is_one_value:
             return f"Because {who} gave {found.amount_words} in a {audience.state} it cannot tell from this one."
-        judged = f" Likeness is judged mostly by {names}." if (names := listing(self.top_features()[:3])) else ""
+        shared = self._shared_words()
         if found.is_one_value:
-            return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight.{judged}"
+            return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight.{shared}"
         left_out = "" if counted.all() or not self.distances[0] else " The others went another way, and are left out."
         average = f"{found.amount_words} is their average, with closer moments counting for more."
-        return f"Because {who} gave {found.span_words} in {among}. {average}{left_out}{judged}"
+        return f"Because {who} gave {found.span_words} in {among}.{shared} {average}{left_out}"
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         found = zip(self.rows, self.average.values.tolist(), self.votes.tolist(), self.distances.tolist(), strict=True)
         rows = [
             (str(row), moment(pairs, row), rounded(own), percent(vote), rounded(gap)) for row, own, vote, gap in found
         ]
-        return TextTable(("Row", "When", "Value", "Weight", "Distance"), rows)
+        return TextTable(("Row", "When", "Value", "Weight", "Distance"), rows, self._notes())
 
     def as_json(self) -> dict[str, Any]:
         shown = super().as_json()

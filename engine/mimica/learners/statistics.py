@@ -12,6 +12,15 @@ from mimica.data.schema import Column, Floats, Ints
 
 INFORMATION_BINS = 10
 ONE_WAY, MIN_RETURNS = 0.9, 3
+SAMPLED_VALUES, FEWEST_SAMPLED, MOST_SAMPLED = 100_000, 200, 2000
+
+
+def sample_rows(pairs: PairTable) -> Ints:
+    """Few enough rows to go through at each moment that is explained. They are the same each time."""
+    size = min(max(SAMPLED_VALUES // max(len(pairs.columns), 1), FEWEST_SAMPLED), MOST_SAMPLED)
+    if len(pairs) <= size:
+        return np.arange(len(pairs))
+    return np.sort(np.random.default_rng(0).choice(len(pairs), size, replace=False))
 
 
 def total_bits(counts: NDArray[Any]) -> Any:

@@ -114,10 +114,8 @@ def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
         rule = (evidence.tree.simplified(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
         title, steps = "What it learned", [_step(condition, state, evidence.tree.switches) for condition in rule]
     else:
-        title, steps = (
-            "What counted most",
-            [ReasonStep(f"{n} is {feature_value_words(n, state.get(n), switches)}") for n in evidence.top_features()],
-        )
+        values = (f"{n} is {feature_value_words(n, state.get(n), switches)}" for n in evidence.top_features())
+        title, steps = "What counted most", [ReasonStep(words) for words in evidence.top_facts() or values]
     if evidence.action is not None:
         paths.append(
             ReasonPath(

@@ -1,22 +1,26 @@
 """The most similar moments."""
 
+from PySide6.QtWidgets import QSizePolicy
+
 from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
-from mimic_gui.panels.neighbours.plot import NeighbourPlot
-from mimic_gui.panels.neighbours.presenter import neighbour_axes, neighbour_rows, neighbour_sheet, without_bars
+from mimic_gui.panels.neighbours.presenter import neighbour_rows, neighbour_sheet, resemblance_sheet, without_bars
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.icons import enlarge_button
-from mimic_gui.widgets.layouts import STRETCH, column, stretched
-from mimic_gui.widgets.sheet_view import SheetView
+from mimic_gui.widgets.layouts import STRETCH, column, divider, stretched
+from mimic_gui.widgets.sheet_view import ROW_HEIGHT, SheetView, cell_width
 from mimica.analysis.timeline import NO_ROW
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
-AXIS_WIDTH = 100
+MARGINS = 14
+"""The height that the body's margins and the divider take."""
 ROOM_FOR_BARS = 225
+BESIDE_WORDS = 116
+"""The width that the margins and the two short columns take from a difference's words."""
 
 
 class NeighboursPanel(LearnerPanel):
-    """Lists and plots the nearest neighbours."""
+    """Lists the nearest neighbours, what they share with this state, and where they differ."""
 
     spec = PanelSpec(
         "knn",
@@ -28,9 +32,12 @@ class NeighboursPanel(LearnerPanel):
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "knn")
-        self.table, self.plot = SheetView("Nearest neighbours", self.doc.style_of), NeighbourPlot()
+        self.table = SheetView("Nearest neighbours", self.doc.style_of)
+        self.resemblance = SheetView("What they share with this moment, and where they differ", header=False)
+        self.resemblance.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.resemblance.setMinimumHeight(self.resemblance.height_for(2))
         self.table.picked.connect(self._go_to)
-        body = stretched(column(self.table, self.plot, spacing=3), 0, 1)
+        body = stretched(column(self.table, divider(), self.resemblance, spacing=2), 0, 0, 1)
         enlarge = enlarge_button(commands["enlarge_knn"])
         self.arrange([self.choice, STRETCH, self.stance, enlarge], body)
 
@@ -55,7 +62,12 @@ class NeighboursPanel(LearnerPanel):
             self.table.show_sheet(sheet, (when, action, 60, max(self.table.widest(sheet, 3), 38), 1))
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
+        room = self.height() - self.titleBarWidget().sizeHint().height() - MARGINS
+        lines = max((room - self.table.height_for(sheet.length)) // ROW_HEIGHT, 2)
         self.table.want_rows(sheet.length)
-        styles = [self.doc.styles[action] for action in evidence.actions]
-        axes = neighbour_axes(evidence, max(2, self.width() // AXIS_WIDTH), self.workspace.shown.sums)
-        self.plot.show_axes(axes, styles)
+        compared = resemblance_sheet(
+            evidence, lines, self.workspace.shown.sums, lambda cell: cell_width(cell) <= self.width() - BESIDE_WORDS
+        )
+        self.resemblance.show_sheet(
+            compared, (self.resemblance.widest(compared, 0), 1, self.resemblance.widest(compared, 2))
+        )

@@ -1,8 +1,7 @@
-"""The Neighbours panel's table and plot."""
+"""The Neighbours panel's tables."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,8 +16,12 @@ from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 DISTANCE = Cell("Distance", tip="0 is the same state. Closer moments count for more.")
 SAME_STATE = "The same state as this one. Where there are any such, only they vote."
-
-
+SHARED = Cell(
+    "Alike",
+    tip="What made these moments the closest, the weightiest first. What is true of most moments is left out.",
+    bold=True,
+)
+DIFFERENT = Cell("Differ", tip="What adds most to their distance from this moment.", bold=True)
 WEIGHT = Cell("Weight", tip="The answer is the sum of each value times its weight.", right=True)
 LEFT_OUT = (
     "It has no say in the number. A value with most of the weight, or one from this very state, stands alone. And of "
@@ -111,35 +114,39 @@ def _beside(value: Value, other: Value) -> str:
     return value_words(value, [other] if isinstance(other, float) else [])
 
 
-@dataclass(frozen=True)
-class Axis:
-    """One feature of the neighbours' plot."""
+def resemblance_sheet(
+    evidence: NeighbourEvidence, lines: int, sums: Mapping[str, DerivedFeature], fits: Callable[[Cell], bool]
+) -> Sheet:
+    """What the neighbours share with this state, and then where they differ, in so many lines."""
+    (shared, differences), total = evidence.resemblance, len(evidence.indices)
+    if not total:
+        return Sheet.of((Cell(),) * 3, [(Cell(), Cell("It has no pairs to look in.", "muted"), Cell())])
 
-    name: str
-    heights: list[float | None]
-    """From 0 to 1: this state's first, then each neighbour's. None is missing."""
-    tip: str
-    is_sum: bool
+    def fact(feature: str, words: str, tip: str) -> Cell:
+        cell = about_feature(words, sums, "text", tip)
+        return cell if feature in sums else replace(cell, keep_end=words.removeprefix(feature))
 
-
-def neighbour_axes(evidence: NeighbourEvidence, most: int, sums: Mapping[str, DerivedFeature]) -> list[Axis]:
-    """The features that set these moments apart, each on a scale of the values shown."""
-    pairs, axes = evidence.model.training.pairs, list[Axis]()
-    if not evidence.distances.any():
-        return []
-    apart = evidence.shares.sum(axis=0)
-    for place in np.argsort(-apart, kind="stable")[: min(most, max(int(np.count_nonzero(apart)), 2))].tolist():
-        column = pairs.columns[place]
-        values = [evidence.state.get(column.name), *map(column.value, evidence.indices.tolist())]
-        numbers = [v if v is None or isinstance(v, float) else float(column.feature.code(v)) for v in values]
-        tip = f"{column.name}: {value_words(values[0])} here; {', '.join(map(value_words, values[1:]))} in the others"
-        own = sums.get(column.name)
-        axes.append(Axis(own.brief if own else column.name, _heights(numbers), tip, bool(own)))
-    return axes
-
-
-def _heights(numbers: list[float | None]) -> list[float | None]:
-    # Halved, so that the gap between the largest and the smallest cannot overflow.
-    finite = [number / 2 for number in numbers if number is not None and math.isfinite(number)]
-    low, high = min(finite, default=0), max(finite, default=0)
-    return [n if n is None else min(max((n / 2 - low) / (high - low), 0), 1) if high > low else 0.5 for n in numbers]
+    alike, apart = [], []
+    for each in shared:
+        tip = (
+            f"{each.words} here and in {each.neighbours} of the {count(total, 'closest moment')}.\n"
+            f"That is true of about {percent(each.common)} of all the play that it learned from."
+        )
+        figure = Cell(f"{each.neighbours} of {total}", "muted", tip, right=True)
+        alike.append((fact(each.feature, each.words, tip), figure))
+    for other in differences:
+        tip = (
+            f"{other.words}.\nIt differs in {other.neighbours} of the {count(total, 'closest moment')}, "
+            f"and makes up {percent(other.share)} of their distance from this one."
+        )
+        figure = Cell(f"{other.neighbours} of {total}", "muted", tip, right=True)
+        full = fact(other.feature, other.words, tip)
+        apart.append((full if fits(full) else fact(other.feature, other.brief, tip), figure))
+    usual = "in nothing that stands out" if differences else "in everything that it measures"
+    alike = alike or [(Cell(usual, "muted", SHARED.tip), Cell())]
+    apart = apart or [(Cell("in nothing that it measures", "muted", DIFFERENT.tip), Cell())]
+    alike = alike[: max(lines - min(len(apart), lines // 2), 1)]
+    apart = apart[: max(lines - len(alike), 1)]
+    sections = ((SHARED, alike), (DIFFERENT, apart))
+    rows = [(Cell() if place else title, *cells) for title, own in sections for place, cells in enumerate(own)]
+    return Sheet.of((Cell(),) * 3, rows)

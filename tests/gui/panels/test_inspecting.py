@@ -211,7 +211,9 @@ def test_neighbours_are_different_moments_and_a_click_goes_there(sampled):
     sampled.go_to(400)
     rows = sampled.knn.evidence.rows
     assert len(set(sampled.workspace.doc.pairs.stretch_start[rows])) == 5
-    assert all(len(axis.heights) == 6 for axis in sampled.knn.plot.axes)
+    shown = {title: words for title, words, _ in texts(sampled.knn.resemblance)}
+    shared, differences = sampled.knn.evidence.resemblance
+    assert (shown["Alike"], shown["Differ"]) == (shared[0].words, differences[0].words)
     sampled.click_row(sampled.knn.table, 2)
     assert sampled.workspace.selection.row == rows[2]
 
