@@ -102,7 +102,8 @@ def _among(column: Column, values: list[Value], rows: Ints) -> Mask:
         return np.isin(cells, [column.feature.code(value) for value in values])
     numbers = [value for value in values if isinstance(value, float)]
     within: Mask = (min(numbers, default=np.inf) <= cells) & (cells <= max(numbers, default=-np.inf))
-    return within | (np.isnan(cells) & (None in values))
+    within |= np.isnan(cells) & (None in values)
+    return within
 
 
 def _values_words(name: str, values: list[Value], switches: Switches, beside: list[Value] | None = None) -> str:
