@@ -1,48 +1,96 @@
 """Generate the Godot 3 client and runtime from the Godot 4 ones. Run it after any change to those."""
 
+import re
 from pathlib import Path
 
 CLIENTS = Path(__file__).resolve().parents[1] / "engine" / "clients"
-ENGINE_CALLS = "# Only what follows differs between Godot 3 and Godot 4.\n"
+ADD_ON = CLIENTS / "godot" / "addons" / "mimic"
+SCRIPTS = ("mimic", "mimic_companion")
+"""The add-on's scripts that Godot 3 gets too."""
 
-GODOT_3_SPELLING = {
-    "process_mode = Node.PROCESS_MODE_ALWAYS": "pause_mode = Node.PAUSE_MODE_PROCESS",
-    "Time.get_ticks_usec": "OS.get_ticks_usec",
-    "to_utf8_buffer": "to_utf8",
-    "bytes.slice(start, end)": "bytes.subarray(start, end - 1) if start < end else PoolByteArray()",
-    "JSON.parse_string(text)": "JSON.parse(text).result",
-    "var json = JSON.new()\n\treturn json.data if json.parse(text) == OK": (
-        'return JSON.parse(text).result if validate_json(text) == ""'
-    ),
-    "TCPServer": "TCP_Server",
-    "\tpeer.poll()\n": "",
-    "var mode = FileAccess.READ_WRITE if FileAccess.file_exists(path) else FileAccess.WRITE_READ": (
-        "var file = File.new()\n\tvar mode = File.READ_WRITE if file.file_exists(path) else File.WRITE_READ"
-    ),
-    "FileAccess.open(path, mode)": "file if file.open(path, mode) == OK else null",
-    "FileAccess.open(path, FileAccess.READ)\n\treturn null if file == null else file.get_as_text()": (
-        "File.new()\n\treturn file.get_as_text() if file.open(path, File.READ) == OK else null"
-    ),
-    "between.join(PackedStringArray(texts))": "PoolStringArray(texts).join(between)",
-    "remove_at": "remove",
-    " or value is Vector2i": "",
-    " or value is Vector3i": "",
-    "value is Vector4 or value is Vector4i or value is Quaternion": "value is Quat",
-    "Vector4(": "Quat(",
+TYPE = r"[A-Za-z_][\w.]*(?:\[[\w.]+\])?"
+SPELLING = {
+    r"\t*@warning_ignore\(\"(\w+)\"\)\n(\t*)": r"\2# warning-ignore:\1\n\2",
+    r":\n\tset = (\w+)": r" setget \1",
+    r"\b(\w+)\.emit\(": r'emit_signal("\1", ',
+    r"\b(\w+)\.get_connections\(\)": r'get_signal_connection_list("\1")',
+    r"\b(abs|floor|ceil|round)[fi]\(": r"\1(",
+    r"\b(min|max)i\(([^()]*)\)": r"int(\1(\2))",
+    r"\.remove_at\(": ".remove(",
+    r"\.is_empty\(": ".empty(",
+    r"\.to_utf8_buffer\(": ".to_utf8(",
+    r"\bTime\.get_ticks_usec\b": "OS.get_ticks_usec",
+    r"\bJSON\.parse_string\(": "parse_json(",
+    r"\bRefCounted\b": "Reference",
+    r"\bTCPServer\b": "TCP_Server",
+    r"\t_peer\.poll\(\)\n": "",
+    r"process_mode = Node\.PROCESS_MODE_ALWAYS": "pause_mode = Node.PAUSE_MODE_PROCESS",
+    r"\bPacked(Byte|String)Array\b": r"Pool\1Array",
+    r"\bTYPE_FLOAT\b": "TYPE_REAL",
+    r"\bTYPE_TRANSFORM3D\b": "TYPE_TRANSFORM",
+    r"\bTYPE_QUATERNION\b": "TYPE_QUAT",
+    r", TYPE_(VECTOR[234]I|VECTOR4|RECT2I)\b": "",
+    r"\t\tTYPE_PROJECTION:\n.*\n": "",
+    r"typeof\(value\) == TYPE_STRING_NAME or ": "",
+    r"\bVector4\(": "Quat(",
+    r"\bNode3D\b": "Spatial",
+    r"\bCharacterBody2D\b": "KinematicBody2D",
+    r"\bCharacterBody3D\b": "KinematicBody",
+    r"\bRigidBody3D\b": "RigidBody",
+    r'node\.get\("position"\)': 'node.get("position" if node is Node2D else "translation")',
+    r'\t\tmembers\["velocity"\] = .*\n': "",
+    r"\tfor entry in ProjectSettings\.get_global_class_list.*\n(\t\t.*\n)+": "",
+    r"\b(mimic\w*)\.gd\"": r'\1_godot3.gd"',
 }
-"""What to replace in the engine calls at the end of each file. All that comes before them runs in both versions."""
+"""Patterns, and what Godot 3 has in their place."""
+
+BODIES = {
+    "_part": "return bytes.subarray(start, end - 1) if start < end else PoolByteArray()",
+    "_open_or_create": (
+        "var file = File.new()\n"
+        "var mode = File.READ_WRITE if file.file_exists(path) else File.WRITE_READ\n"
+        "return file if file.open(path, mode) == OK else null"
+    ),
+    "_read": "var file = File.new()\nreturn file.get_as_text() if file.open(path, File.READ) == OK else null",
+    "_parse": 'return JSON.parse(text).result if validate_json(text) == "" else null',
+    "_join": "return PoolStringArray(texts).join(between)",
+}
+"""The functions that are written another way in Godot 3."""
+
+
+def without_types(script: str) -> str:
+    """Godot 3.2 has no `Variant` and no typed loops or arrays, and its typed values do not convert as Godot 4's do."""
+    script = re.sub(rf"^(\t*(?:var|const|for) \w+)(?:: {TYPE}| :(?==))", _declared, script, flags=re.MULTILINE)
+    signature = rf"^(\t*(?:static )?(?:func|signal) \w+\()((?:[^()]|\([^()]*\))*)\)(?: -> {TYPE})?"
+    return re.sub(signature, _signature, script, flags=re.MULTILINE)
+
+
+def _declared(match: re.Match[str]) -> str:
+    return match[1] + " " * match[0].endswith(":")
+
+
+def _signature(match: re.Match[str]) -> str:
+    return match[1] + re.sub(rf"(\w): {TYPE}", r"\1", match[2]) + ")"
+
+
+def for_godot_3(script: str) -> str:
+    script = without_types(script)
+    for pattern, spelling in SPELLING.items():
+        script = re.sub(pattern, spelling, script)
+    for name, body in BODIES.items():
+        lines = "".join(f"\t{line}\n" for line in body.splitlines())
+        script = re.sub(rf"^(func {name}\(.*\n)(\t.*\n)+", rf"\1{lines}", script, flags=re.MULTILINE)
+    return script
 
 
 def generated() -> dict[Path, str]:
     """Each Godot 3 file's path, and the text that it should have."""
     files = {}
-    for name in ("mimic", "mimic_companion"):
-        shared, calls = (CLIENTS / "godot/addons/mimic" / f"{name}.gd").read_text(encoding="utf-8").split(ENGINE_CALLS)
-        for new, old in GODOT_3_SPELLING.items():
-            calls = calls.replace(new, old)
-        title, rest = shared.replace("Godot 4", "Godot 3", 1).split("\n", 1)
+    for name in SCRIPTS:
+        script = for_godot_3((ADD_ON / f"{name}.gd").read_text(encoding="utf-8"))
+        title, rest = script.replace("Godot 4", "Godot 3", 1).split("\n", 1)
         notice = f"# Generated from {name}.gd by tools/make_godot3.py."
-        files[CLIENTS / "godot3" / f"{name}_godot3.gd"] = f"{title}\n{notice}\n{rest}{ENGINE_CALLS}{calls}"
+        files[CLIENTS / "godot3" / f"{name}_godot3.gd"] = f"{title}\n{notice}\n{rest}"
     return files
 
 

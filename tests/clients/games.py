@@ -21,7 +21,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.clients import godot4
+from tests.clients.godot import copy_program, godot_command
 from tests.live import eventually
 
 ENGINE = Path(__file__).parents[2] / "engine"
@@ -33,8 +33,7 @@ CLIENTS = {
     "godot3": ENGINE / "clients" / "godot3" / "mimic_godot3.gd",
     "godot4": ENGINE / "clients" / "godot" / "addons" / "mimic" / "mimic.gd",
 }
-GODOT = "godot4" if godot4.PROGRAM else "godot3"
-LANGUAGES = ("python", "csharp", GODOT)
+LANGUAGES = ("python", "csharp", "godot4")
 PATIENCE = 30
 
 
@@ -58,22 +57,6 @@ def _csharp_game():
         return Path(folder, "game.exe").read_bytes()
 
 
-def require_godot():
-    require(godot4.PROGRAM or "godot3-server")
-
-
-def godot_command(folder, script, *flags):
-    """Makes `folder` a project that has the client, and whose own data stays inside it."""
-    require_godot()
-    for path in folder.glob("*.gd") if godot4.PROGRAM else ():
-        if not path.name.startswith("mimic"):
-            path.write_text(godot4.ported(path.read_text(encoding="utf-8")), encoding="utf-8")
-    shutil.copy(CLIENTS[GODOT], folder)
-    (folder / "project.godot").touch()
-    program = [godot4.PROGRAM, "--headless"] if godot4.PROGRAM else ["godot3-server"]
-    return ["env", f"HOME={folder}", f"XDG_DATA_HOME={folder}", *program, *flags, "-s", script]
-
-
 def _install(language, folder):
     if language == "python":
         shutil.copy(CLIENTS["python"], folder)
@@ -82,8 +65,8 @@ def _install(language, folder):
     if language == "csharp":
         (folder / "game.exe").write_bytes(_csharp_game())
         return ["mono", "game.exe"]
-    shutil.copy(PROGRAMS / "game.gd", folder)
-    return godot_command(folder, "game.gd")
+    copy_program(PROGRAMS / "game.gd", folder, language)
+    return godot_command(folder, "game.gd", language=language)
 
 
 class Game:

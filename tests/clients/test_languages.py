@@ -21,9 +21,9 @@ from tests.clients.games import (
     SNIPPETS,
     compile_csharp,
     complaints,
-    godot_command,
     playing,
 )
+from tests.clients.godot import scene_command
 from tests.live import serving
 from tools import make_godot3
 
@@ -43,6 +43,7 @@ def test_the_manual_quotes_each_snippet(engine):
     assert f"\n{text}```\n" in MANUAL.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("language", SNIPPET_NAMES)
 def test_a_snippet_gets_a_first_decision(language, tmp_path):
     source = tmp_path / SNIPPET_NAMES[language]
     with serving(tmp_path / "live.mimic") as host:
@@ -54,11 +55,7 @@ def test_a_snippet_gets_a_first_decision(language, tmp_path):
             compile_csharp(tmp_path / "game.exe", source)
             command = ["mono", "game.exe"]
         else:
-            # A scene would carry on after the snippet has printed.
-            source.write_text(source.read_text(encoding="utf-8") + "\tget_tree().quit()\n", encoding="utf-8")
-            scene = f'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("res://{source.name}").new())\n'
-            (tmp_path / "scene.gd").write_text(scene)
-            command = godot_command(tmp_path, "scene.gd")
+            command = scene_command(tmp_path, source.read_text(encoding="utf-8"), language)
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
     assert ran.stdout.splitlines()[-1] == "Heal"
     assert not complaints(ran.stderr)
@@ -102,10 +99,10 @@ def test_the_manuals_unity_component_compiles(tmp_path):
     compile_csharp(tmp_path / "game.dll", *sources, "-target:library", "-define:UNITY_5_3_OR_NEWER")
 
 
-@pytest.mark.parametrize("script", [CLIENTS["godot4"], SNIPPETS / "godot4.gd"], ids=["client", "snippet"])
-def test_godot_4_scripts_parse(script):
-    parser = pytest.importorskip("gdtoolkit.parser", reason="gdtoolkit is not installed").parser
-    parser.parse(script.read_text(encoding="utf-8"))
+def test_godot_has_the_same_reading_of_values_in_the_client_and_the_runtime():
+    scripts = [(make_godot3.ADD_ON / name).read_text(encoding="utf-8") for name in ("mimic.gd", "mimic_companion.gd")]
+    client, runtime = (re.search(r"# Reading the engine's values.*# Files and text", each, re.S)[0] for each in scripts)
+    assert client == runtime
 
 
 def test_the_godot_3_files_are_what_the_godot_4_ones_generate():

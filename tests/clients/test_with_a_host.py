@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from mimica import Session
-from tests.clients.games import PATIENCE
+from tests.clients.games import LANGUAGES, PATIENCE
 from tests.live import MIMICA, serving
 
 LESSON = [({"health": health}, "Heal" if health < 30 else "Build") for health in (5, 80, 15, 95, 25, 60)]
@@ -25,6 +25,7 @@ def counted(path):
         return [pairs.state(row)["n"] for row in range(len(pairs))]
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "godot3"])
 def test_a_game_teaches_asks_and_corrects(play, path):
     with serving(path) as host:
         game = play(port=host.port)

@@ -4,7 +4,6 @@ import base64
 import functools
 import itertools
 import json
-import shutil
 import struct
 import subprocess
 import tempfile
@@ -24,7 +23,8 @@ from mimica.ingest.recording import Recording
 from mimica.ingest.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
 from mimica.protocol.parsing import parse_fields
-from tests.clients.games import ENGINE, GODOT, compile_csharp, complaints, godot_command, require, require_godot
+from tests.clients.games import ENGINE, compile_csharp, complaints, require
+from tests.clients.godot import copy_program, godot_command, require_godot
 
 PROGRAMS = Path(__file__).parent / "programs"
 RUNTIMES = {
@@ -32,7 +32,7 @@ RUNTIMES = {
     "godot3": ENGINE / "clients" / "godot3" / "mimic_companion_godot3.gd",
     "godot4": ENGINE / "clients" / "godot" / "addons" / "mimic" / "mimic_companion.gd",
 }
-LANGUAGES = ("csharp", GODOT)
+LANGUAGES = ("csharp", "godot4")
 PATIENCE = 300
 NUDGES = {
     "by lot": "draw",
@@ -121,7 +121,7 @@ def require_engine(language):
     if language == "csharp":
         require("mcs", "mono")
     else:
-        require_godot()
+        require_godot(language)
 
 
 @functools.cache
@@ -129,11 +129,6 @@ def _csharp_player():
     with tempfile.TemporaryDirectory() as folder:
         compile_csharp(Path(folder, "player.exe"), RUNTIMES["csharp"], PROGRAMS / "Player.cs")
         return Path(folder, "player.exe").read_bytes()
-
-
-def in_godot(folder, script, *flags):
-    shutil.copy(RUNTIMES[GODOT], folder)
-    return godot_command(folder, script, *flags)
 
 
 def run(command, folder):
@@ -150,8 +145,8 @@ def played(language, script):
             (folder / "player.exe").write_bytes(_csharp_player())
             command = ["mono", "player.exe"]
         else:
-            shutil.copy(PROGRAMS / "player.gd", folder)
-            command = in_godot(folder, "player.gd")
+            copy_program(PROGRAMS / "player.gd", folder, language)
+            command = godot_command(folder, "player.gd", language=language)
         lines = (json.dumps(message, ensure_ascii=False, allow_nan=False) + "\n" for message in script)
         (folder / "script.jsonl").write_text("".join(lines), encoding="utf-8")
         run(command, folder)

@@ -12,9 +12,10 @@ from mimica.export.companion_file import write_companion
 from mimica.samples import runtimes
 from tests.clients import games
 from tests.clients.games import ENGINE, SNIPPETS, compile_csharp, complaints
+from tests.clients.godot import godot_command, scene_command
 from tests.live import refused, serving
 from tests.made import session_of
-from tests.runtimes.players import PATIENCE, PROGRAMS, RUNTIMES, in_godot, require_engine, run
+from tests.runtimes.players import PATIENCE, PROGRAMS, RUNTIMES, require_engine, run
 
 MANUAL = (ENGINE.parent / "docs" / "shipping.md").read_text(encoding="utf-8")
 EXAMPLES = {
@@ -49,16 +50,14 @@ def test_the_manual_quotes_each_example(engine):
     assert f"\n{EXAMPLES[engine].read_text(encoding='utf-8')}```\n" in MANUAL
 
 
+@pytest.mark.parametrize("language", EXAMPLES)
 def test_the_example_heals(language, game):
+    require_engine(language)
     if language == "csharp":
         compile_alone(EXAMPLES[language], f"-out:{game / 'game.exe'}")
         command = ["mono", "game.exe"]
     else:
-        (game / "hero.gd").write_text(EXAMPLES[language].read_text(encoding="utf-8") + "\tget_tree().quit()\n")
-        (game / "scene.gd").write_text(
-            'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("hero.gd").new())\n'
-        )
-        command = in_godot(game, "scene.gd")
+        command = scene_command(game, EXAMPLES[language].read_text(encoding="utf-8"), language)
     assert run(command, game).splitlines()[-1] == "Heal"
 
 
@@ -76,7 +75,7 @@ def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
         command = ["mono", "game.exe"]
     else:
         shutil.copy(PROGRAMS / "objects.gd", tmp_path)
-        command = in_godot(tmp_path, "objects.gd")
+        command = godot_command(tmp_path, "objects.gd")
     run(command, tmp_path)
     session = Session()
     session.import_log(tmp_path / "pairs.jsonl")
@@ -113,26 +112,20 @@ def test_godot_reports_a_slip_and_gives_no_action(game):
     calls = ["decide({})", 'open("companion.json")', "decide(5)", 'decide({}, {"alowed": []})']
     calls += ['decide({}, {"allowed": "Heal"})', 'open("absent.json")', 'decide({"health": 1})']
     lines = "".join(f"\tprint(companion.{call}{'.action' * call.startswith('decide')})\n" for call in calls)
-    start = 'extends SceneTree\nfunc _init():\n\tquit()\n\tvar companion = load("mimic_companion_godot3.gd").new()\n'
+    start = 'extends SceneTree\nfunc _init():\n\tquit()\n\tvar companion = load("mimic_companion.gd").new()\n'
     (game / "slips.gd").write_text(start + lines)
-    command = in_godot(game, "slips.gd")
+    command = godot_command(game, "slips.gd")
     ran = subprocess.run(command, cwd=game, capture_output=True, text=True, timeout=PATIENCE, check=True)
     said = ran.stdout.splitlines()[-7:]
-    assert [said[0], *said[2:5], said[6]] == ["Null" if games.GODOT == "godot3" else "<null>"] * 4 + ["Heal"]
+    assert [said[0], *said[2:5], said[6]] == ["<null>"] * 4 + ["Heal"]
     words = ["no companion is open", "a state is a dictionary", "no option called alowed", "allowed is a list"]
     assert all(word in line for word, line in zip(words, complaints(ran.stderr), strict=True))
-
-
-@pytest.mark.parametrize("script", [RUNTIMES["godot4"], EXAMPLES["godot4"]], ids=["runtime", "example"])
-def test_godot_4_scripts_parse(script):
-    parser = pytest.importorskip("gdtoolkit.parser", reason="gdtoolkit is not installed").parser
-    parser.parse(script.read_text(encoding="utf-8"))
 
 
 def test_a_game_with_a_stick_is_taught_corrected_on_one_axis_and_shipped(tmp_path):
     def frames(mode, port=0):
         shutil.copy(PROGRAMS / "chase.gd", tmp_path)
-        command = in_godot(tmp_path, "chase.gd", "--fixed-fps", "60")
+        command = godot_command(tmp_path, "chase.gd", "--fixed-fps", "60")
         printed = run([command[0], f"CHASE_MODE={mode}", f"CHASE_PORT={port}", *command[1:]], tmp_path)
         assert "problem" not in printed
         return [json.loads(line) for line in printed.splitlines() if line.startswith("{")]

@@ -8,7 +8,7 @@ import pytest
 from mimica import Session
 from mimica.learners import LEARNERS
 from tests.runtimes import skirmish
-from tests.runtimes.players import Trial, ask
+from tests.runtimes.players import Trial, ask, check_all, require_engine
 from tests.sizes import size
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
@@ -46,6 +46,12 @@ def vote_of(folder, preset):
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_a_vote_of_all_four(preset, language, once):
     once(vote_of, preset).check(language)
+
+
+def test_godot_3(once):
+    """Its runtime is generated from Godot 4's, so it gets one pass over each learner and habit, and no more."""
+    require_engine("godot3")
+    check_all([once(vote_of, "default"), once(vote_of, "paper"), once(habits_of, 0.3)], "godot3")
 
 
 def habits_of(folder, variety):

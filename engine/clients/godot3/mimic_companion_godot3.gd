@@ -1,8 +1,13 @@
-# Plays a companion that Mimic exported, in Godot 3. Copy this one file into the game.
+# Plays a companion that Mimic exported, in Godot 3. This one file can be copied into a game.
 # Generated from mimic_companion.gd by tools/make_godot3.py.
 # It needs no Mimic, no socket and no place in the scene tree. One can play any number of agents.
 # Sums are taken in the engine's order, so that ties break the same way. In Godot 3, float(), min(),
 # max(), clamp() and sign() work in single precision, so they are not used.
+extends Reference
+
+## A sentence for each state that is empty, or has none of the companion's features. With nothing
+## connected, it becomes a warning.
+signal problem(text)
 
 ## The newest version of the file that this can read.
 const VERSION = 2
@@ -10,6 +15,10 @@ const VERSION = 2
 const AGAIN = " Export it again from Mimic."
 const DOUBLE_DIGITS = 15
 const SINGLE_DIGITS = 7
+const QUIET_SECONDS = 5.0
+const WARNINGS_AT_ONCE = 5
+const NAMES_IN_A_WARNING = 5
+const MAX_NAMES = 4096
 const MAX_DEPTH = 32
 const WORD = 0xFFFFFFFF
 # A sum that was taken in another order may be out by far less than this.
@@ -27,6 +36,12 @@ const NUMBER = "#"
 const NO_NUMBERS = [
 	"na", "n/a", "nan", "nan(ind)", "null", "none", "nil", "undefined", "inf", "infinity"
 ]
+const AGENT_NAMES = "mimic_agent_names"
+const EMPTY_STATE = (
+	"A state has no values. An object gives its script's variables, except those that start with _,"
+	+ " and a node inside a state gives nothing. Give the values in a dictionary, such as"
+	+ ' {"health": health}.'
+)
 
 enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 
@@ -61,7 +76,7 @@ class Step:
 	var amount = null
 	var options = []
 	var scores = {}
-	var evidence = null
+	var evidence = {}
 
 
 class Candidate:
@@ -90,9 +105,13 @@ var next_decision = 1
 ## The names that it looks for in a state.
 var features = []
 
-var _file = null
+var _file = {}
 var _ranks = {}
 var _minds = {}
+# The instance id of each agent that is an object, by its name.
+var _objects = {}
+var _warned = []
+var _forget_warnings_at = 0.0
 var _places = {}
 var _stems = {}
 # For each list whose length varies: its length in the state that is being read.
@@ -100,18 +119,18 @@ var _lengths = {}
 var _derived = []
 var _parents = []
 var _tens = [1.0]
-var _layout = null
+var _layout = {}
 var _outputs = []
 # The text of each number that a rule or verdict names, which may have more digits than Godot writes.
 var _spelled = {}
 
 # The output that is deciding, and the candidates and barred actions of its ruling.
-var _output = null
+var _output = {}
 var _candidates = []
 var _barred = {}
 
 # The search for neighbours that is under way.
-var _model = null
+var _model = {}
 var _query = []
 var _least = []
 var _near = []
@@ -124,7 +143,7 @@ var _bound = INF
 func open(path):
 	var text = _read(path)
 	if text == null:
-		return "%s cannot be read. Check the path, and that the export's filter has *.json." % path
+		return "%s cannot be read. Check the path, and that the game's export includes it." % path
 	return parse(text, path)
 
 
@@ -151,13 +170,15 @@ func parse(text, source = "The companion's text"):
 ## the time "t" in seconds, and a list of "allowed" actions.
 func decide(state, more = {}):
 	var decision = Decision.new()
-	var problem = _misuse(state, more)
-	if problem != "":
-		push_error("Mimic: " + problem)
+	var slip = _misuse(state, more)
+	if slip != "":
+		push_error("Mimic: " + slip)
 		return decision
-	var agent = _action_text(more.get("agent"), 0)
+	var agent = _agent(more.get("agent"))
 	var last = _minds.get(agent)
 	var values = _state(state)
+	if values.count(null) == values.size():
+		_report_unusable(state)
 	var time = _as_number(_plain(more.get("t")))
 	var allowed = null
 	if more.get("allowed") != null:
@@ -196,7 +217,7 @@ func decide(state, more = {}):
 
 ## What the companion did instead. Call it before that agent's next `decide`.
 func did(decision, action):
-	var text = "" if decision == null or _file == null else _merged(_whole_text(action))
+	var text = "" if decision == null or _file.empty() else _merged(_whole_text(action))
 	if text == "" or decision.minds.size() != _outputs.size():
 		return
 	for place in range(_outputs.size()):
@@ -226,7 +247,7 @@ func _merged(text):
 
 ## Forgets what an agent has done, or with no agent, what they all have.
 func end_episode(agent = null):
-	var text = _action_text(agent, 0)
+	var text = _agent(agent)
 	if text == "":
 		_minds.clear()
 	else:
@@ -234,7 +255,7 @@ func end_episode(agent = null):
 
 
 func _misuse(state, more):
-	if _file == null:
+	if _file.empty():
 		return "no companion is open. Call open() first, and look at what it returns."
 	if not (state is Dictionary or typeof(state) == TYPE_OBJECT or typeof(state) >= TYPE_ARRAY):
 		return 'a state is a dictionary or an object, such as {"health": 80}.'
@@ -244,6 +265,75 @@ func _misuse(state, more):
 	if more.get("allowed") != null and typeof(more.get("allowed")) < TYPE_ARRAY:
 		return 'allowed is a list of actions, such as ["Repair", "Wait"].'
 	return ""
+
+
+# An agent's name, or "" for none. What is remembered of an object goes once the object has.
+func _agent(agent):
+	if typeof(agent) != TYPE_OBJECT:
+		return _action_text(agent, 0)
+	var title = _agent_name(agent)
+	if is_instance_valid(agent) and not _objects.has(title):
+		for other in _objects.keys():
+			if instance_from_id(_objects[other]) == null:
+				_objects.erase(other)
+				_minds.erase(other)
+		_objects[title] = agent.get_instance_id()
+	return title
+
+
+# For a state that gave no feature a value.
+func _report_unusable(state):
+	var given = {}
+	var members = _state_members(state)
+	for key in members:
+		_add_names(given, str(key), members[key], 1)
+	if not given.values().has(true):
+		_report(EMPTY_STATE)
+		return
+	for path in given:
+		if _places.has(path) or _stems.has(path):
+			return
+	if features.size() > 0:
+		var words = "A state shares no feature with the companion. It has %s, and the companion"
+		words += " knows %s. Use the names that it was taught with."
+		_report(words % [_some_of(members.keys()), _some_of(features)])
+
+
+# Notes each path in a value, and whether there is a plain value or a vector at its end.
+func _add_names(given, path, value, depth):
+	var plain = _plain(value)
+	var is_blank = plain == null or (plain is float and is_nan(plain)) or str(plain) == ""
+	given[path] = not is_blank or _components(value) != null
+	if depth >= MAX_DEPTH or given.size() > MAX_NAMES or plain != null:
+		return
+	if typeof(value) >= TYPE_ARRAY:
+		for index in range(value.size()):
+			_add_names(given, path + "." + str(index), value[index], depth + 1)
+	elif not _is_node(value):
+		var members = _members(value)
+		for key in members:
+			_add_names(given, path + "." + str(key), members[key], depth + 1)
+
+
+func _some_of(names):
+	var texts = []
+	for each in names:
+		if texts.size() < NAMES_IN_A_WARNING:
+			texts.append(str(each))
+	var rest = names.size() - texts.size()
+	return _join(texts, ", ") + (" and %d more" % rest if rest > 0 else "")
+
+
+func _report(text):
+	if get_signal_connection_list("problem").size() > 0:
+		emit_signal("problem", text)
+		return
+	if _now() >= _forget_warnings_at:
+		_warned = []
+		_forget_warnings_at = _now() + QUIET_SECONDS
+	if not _warned.has(text) and _warned.size() < WARNINGS_AT_ONCE:
+		_warned.append(text)
+		push_warning("Mimic: " + text)
 
 
 # The file.
@@ -432,16 +522,17 @@ func _unpack_each(owner, keys):
 
 func _numbers(packed):
 	var numbers = []
-	var levels = null if packed is String else _numbers(packed.levels)
-	var text = packed if levels == null else packed.codes
+	var text = packed if packed is String else packed.codes
 	if text == "":
 		return numbers
 	var stream = StreamPeerBuffer.new()
 	stream.data_array = Marshalls.base64_to_raw(text)
-	if levels == null:
+	if packed is String:
 		for _place in range(stream.get_size() >> 3):
 			numbers.append(stream.get_double())
-	elif levels.size() > 256:
+		return numbers
+	var levels = _numbers(packed.levels)
+	if levels.size() > 256:
 		for _place in range(stream.get_size() >> 1):
 			numbers.append(levels[stream.get_u16()])
 	else:
@@ -501,13 +592,11 @@ func _state(state):
 	_ranks.clear()
 	for list in _lengths.keys():
 		_lengths[list] = 0
-	if state is Dictionary:
-		for key in state:
-			_put(values, str(key), state[key])
-	elif typeof(state) == TYPE_OBJECT:
-		_put_object(values, "", state)
-	else:
-		_put(values, "state", state)
+	var members = _state_members(state)
+	_parents = [state] if typeof(state) == TYPE_OBJECT else []
+	for key in members:
+		_put(values, str(key), members[key])
+	_parents = []
 	for list in _lengths:
 		_put_plain(values, list + ".length", float(_lengths[list]))
 	return values
@@ -521,18 +610,25 @@ func _put(values, path, value):
 		_put_plain(values, path, plain)
 	elif typeof(value) == TYPE_OBJECT:
 		if is_instance_valid(value) and not value is Node and not _parents.has(value):
-			_put_object(values, path + ".", value)
-	elif value is Dictionary:
-		for key in value:
-			_put(values, path + "." + str(key), value[key])
+			_parents.append(value)
+			_put_members(values, path, value)
+			_parents.pop_back()
 	elif typeof(value) >= TYPE_ARRAY:
 		var is_vector = value.size() >= 2 and value.size() <= 4
 		for item in value if is_vector else []:
 			is_vector = is_vector and (item is float or item is int or typeof(item) == TYPE_NIL)
 		for index in range(value.size()):
 			_put(values, path + "." + ("xyzw"[index] if is_vector else str(index)), value[index])
-	elif typeof(value) != TYPE_NIL:
+	elif _components(value) != null:
 		_put_vector(values, path, _vector(value))
+	else:
+		_put_members(values, path, value)
+
+
+func _put_members(values, path, value):
+	var members = _members(value)
+	for key in members:
+		_put(values, path + "." + str(key), members[key])
 
 
 func _put_vector(values, path, numbers):
@@ -577,7 +673,9 @@ func _list_of(path):
 	if _lengths.size() == 0 or path.rfind(".") < 0:
 		return null
 	var stem = path.substr(0, path.rfind("."))
-	return stem if _lengths.has(stem) else null
+	if _lengths.has(stem):
+		return stem
+	return null
 
 
 # An item of such a list goes by its place, even where it came as x, y, z or w. This counts it.
@@ -594,20 +692,10 @@ func _numbered(path):
 	return list + "." + str(place)
 
 
-func _put_object(values, stem, object):
-	_parents.append(object)
-	for variable in _variables(object):
-		if _places.has(stem + variable) or _stems.has(stem + variable):
-			_put(values, stem + variable, object.get(variable))
-	_parents.pop_back()
-
-
-func _variables(object):
-	var names = []
-	for property in object.get_property_list() if is_instance_valid(object) else []:
-		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
-			names.append(property.name)
-	return names
+func _state_members(state):
+	if typeof(state) >= TYPE_ARRAY:
+		return {"state": state}
+	return _node_state(state) if _is_node(state) else _members(state)
 
 
 # A float, a bool or a String, or null for what has parts.
@@ -617,11 +705,11 @@ func _plain(value):
 		return value
 	if type == TYPE_INT:
 		return value * 1.0
-	if value is float:
+	if type == TYPE_REAL:
 		return _as_sent(value, DOUBLE_DIGITS)
-	if type == TYPE_NIL or type == TYPE_OBJECT or type == TYPE_DICTIONARY or type >= TYPE_ARRAY:
-		return null
-	return str(value) if _components(value) == null else null
+	if _is_name(value):
+		return str(value)
+	return null
 
 
 func _vector(value):
@@ -704,7 +792,7 @@ func _nearest(digits, exponent):
 	var below = 3 + ((-exponent >> 3) if exponent < 0 else 0)
 	var lost = 0
 	words = _filled(below, 0) + words
-	for _step in range(-exponent):
+	for _tenth in range(-exponent):
 		var rest = 0
 		for at in range(words.size() - 1, -1, -1):
 			rest = (rest << 32) + words[at]
@@ -757,7 +845,9 @@ func _all_numbers(parts):
 	var numbers = []
 	for part in parts:
 		numbers.append(_number_in(part))
-	return numbers if numbers.size() > 1 and not numbers.has(null) else null
+	if numbers.size() < 2 or numbers.has(null):
+		return null
+	return numbers
 
 
 func _as_number(value):
@@ -769,7 +859,9 @@ func _as_number(value):
 
 
 func _or_missing(number):
-	return null if is_nan(number) else number
+	if is_nan(number):
+		return null
+	return number
 
 
 # As a host takes a value in.
@@ -817,7 +909,7 @@ func _respelled(kind, text):
 
 # An action or an agent as the engine names it, or "" for none.
 func _action_text(action, depth):
-	if typeof(action) == TYPE_NIL or depth > MAX_DEPTH:
+	if typeof(action) == TYPE_NIL or depth > MAX_DEPTH or (depth > 0 and _is_node(action)):
 		return ""
 	var plain = _plain(action)
 	if plain is String:
@@ -827,15 +919,10 @@ func _action_text(action, depth):
 	if plain is float:
 		return str(action) if action is int else _number_text(plain)
 	var parts = []
-	if typeof(action) == TYPE_OBJECT:
-		if action is Node:
-			return "node %d" % action.get_instance_id()
-		for variable in _variables(action):
-			parts.append(action.get(variable))
-	elif action is Dictionary:
-		parts = action.values()
+	if typeof(action) >= TYPE_ARRAY:
+		parts = Array(action)
 	else:
-		parts = action if typeof(action) >= TYPE_ARRAY else _vector(action)
+		parts = _members(action).values() if _components(action) == null else _vector(action)
 	var text = ""
 	for part in parts:
 		text += "|" + _action_text(part, depth + 1)
@@ -912,15 +999,13 @@ func _add_leaves(leaves, path, value, depth):
 	var parts = {}
 	if _is_single(value) or depth > MAX_DEPTH:
 		leaves[path] = _action_text(value, depth).replace("|", char(BAR_IN_A_CELL))
-	elif typeof(value) == TYPE_OBJECT:
-		for variable in [] if value is Node else _variables(value):
-			parts[variable] = value.get(variable)
-	elif value is Dictionary:
-		parts = value
-	elif typeof(value) < TYPE_ARRAY:
+	elif _components(value) != null:
 		for number in _vector(value):
 			var part = ("rgba" if value is Color else "xyzw")[parts.size()]
 			parts[part] = number
+	elif typeof(value) < TYPE_ARRAY:
+		if not (depth > 0 and _is_node(value)):
+			parts = _members(value)
 	elif depth > 0 and _are_keys(value, path):
 		var held = []
 		for key in value:
@@ -957,7 +1042,7 @@ func _is_word(text):
 
 func _cells(text):
 	var cells = []
-	for cell in [] if text == NO_KEY else text.split("|"):
+	for cell in [] if text == NO_KEY else Array(text.split("|")):
 		var numbers = _vector_in(cell.replace("[", "(").replace("]", ")")) if _layout.has("unpacks") else null
 		if numbers == null and _layout.has("unpacks"):
 			numbers = _rotator_in(cell)
@@ -1021,7 +1106,7 @@ func _amount_in(text):
 		return null
 	var cell = _cells(text)[_output.axis.cell]
 	var number = 0.0 if cell == "" and _output.axis.may_be_absent else _as_number(cell)
-	return null if is_nan(number) or is_inf(number) else number
+	return null if is_inf(number) else _or_missing(number)
 
 
 func _range_of(amount):
@@ -1105,7 +1190,9 @@ func _with_lists(value):
 		if is_list:
 			items += _filled(key + 1 - items.size(), null)
 			items[key] = named[str(key)]
-	return items if is_list else named
+	if is_list:
+		return items
+	return named
 
 
 func _typed_keys(cell, is_quoted):
@@ -1128,7 +1215,9 @@ func _typed(cell, is_quoted):
 		return cell
 	var halves = word.trim_prefix("-").split("e")[0].split(".")
 	var is_json = _are_digits(halves[0]) and _are_digits(halves[halves.size() - 1])
-	return number if is_json and (halves[0] == "0" or halves[0][0] != "0") else cell
+	if is_json and (halves[0] == "0" or halves[0][0] != "0"):
+		return number
+	return cell
 
 
 # A value with each dictionary that has just a vector's parts made that vector.
@@ -1252,7 +1341,7 @@ func _allows(allowed, action):
 func _keep_agreeing(allowed, own, answer):
 	for place in range(own.size() - 1, -1, -1):
 		if own[place] != answer:
-			_remove(allowed, place)
+			allowed.remove(place)
 
 
 # Derived features.
@@ -2009,13 +2098,129 @@ func _offer(row, square):
 	if leaving == _model.k:
 		leaving -= 1
 	if leaving < _near.size():
-		_remove(_near, leaving)
-		_remove(_squares, leaving)
+		_near.remove(leaving)
+		_squares.remove(leaving)
 	_near.insert(place, row)
 	_squares.insert(place, square)
 
 
-# Only what follows differs between Godot 3 and Godot 4.
+# Reading the engine's values. The client and the runtime must each stand alone, so both have this
+# section, and a test holds the two alike.
+
+
+# What a node gives as a state: where it is and how it moves, and then its script's variables.
+func _node_state(node):
+	var members = {}
+	if node is Node2D or node is Spatial:
+		members["position"] = node.get("position" if node is Node2D else "translation")
+		members["rotation"] = node.get("rotation")
+	if node is KinematicBody2D or node is KinematicBody:
+		members["is_on_floor"] = node.call("is_on_floor")
+		members["is_on_wall"] = node.call("is_on_wall")
+	elif node is RigidBody2D or node is RigidBody:
+		members["linear_velocity"] = node.get("linear_velocity")
+		members["angular_velocity"] = node.get("angular_velocity")
+	var variables = _members(node)
+	for variable in variables:
+		members[variable] = variables[variable]
+	return members
+
+
+# The named parts of a dictionary, an object, a transform or a shape. Anything else has none.
+func _members(value):
+	match typeof(value):
+		TYPE_DICTIONARY:
+			return value
+		TYPE_OBJECT:
+			return _variables(value) if is_instance_valid(value) else {}
+		TYPE_TRANSFORM2D:
+			return {"x": value.x, "y": value.y, "origin": value.origin}
+		TYPE_TRANSFORM:
+			return {"basis": value.basis, "origin": value.origin}
+		TYPE_BASIS:
+			return {"x": value.x, "y": value.y, "z": value.z}
+		TYPE_RECT2, TYPE_AABB:
+			return {"position": value.position, "size": value.size}
+		TYPE_PLANE:
+			return {"normal": value.normal, "d": value.d}
+	return {}
+
+
+func _variables(object):
+	var variables = {}
+	for property in object.get_property_list():
+		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
+			variables[property.name] = object.get(property.name)
+	return variables
+
+
+func _is_node(value):
+	return is_instance_valid(value) and value is Node
+
+
+func _is_name(value):
+	return typeof(value) == TYPE_NODE_PATH
+
+
+# A vector's or a colour's numbers, or null.
+func _components(value):
+	match typeof(value):
+		TYPE_VECTOR2:
+			return [value.x, value.y]
+		TYPE_VECTOR3:
+			return [value.x, value.y, value.z]
+		TYPE_QUAT:
+			return [value.x, value.y, value.z, value.w]
+		TYPE_COLOR:
+			return [value.r, value.g, value.b, value.a]
+	return null
+
+
+func _vector_of(names, n):
+	if names == "rgba":
+		return Color(n[0], n[1], n[2], n[3])
+	if names == "xyzw":
+		return Quat(n[0], n[1], n[2], n[3])
+	if names == "xyz":
+		return Vector3(n[0], n[1], n[2])
+	return Vector2(n[0], n[1])
+
+
+# An object keeps one name for its life, which no other gets in this run. The names are kept on
+# Engine, so that every client and runtime agrees, and by instance id, which keeps nothing alive.
+func _agent_name(agent):
+	if not is_instance_valid(agent):
+		return "A freed object"
+	if not Engine.has_meta(AGENT_NAMES):
+		Engine.set_meta(AGENT_NAMES, {"by_id": {}, "uses": {}})
+	var names = Engine.get_meta(AGENT_NAMES)
+	var id = agent.get_instance_id()
+	if not names.by_id.has(id):
+		var stem = str(agent.name) if agent is Node else ""
+		if stem == "" or stem.begins_with("@"):
+			stem = _class_of(agent)
+		var title = stem
+		while names.uses.has(title):
+			names.uses[stem] += 1
+			title = "%s %d" % [stem, names.uses[stem]]
+		names.uses[title] = 1
+		names.by_id[id] = title
+	return names.by_id[id]
+
+
+func _class_of(object):
+	var script = object.get_script()
+	var path = "" if script == null else script.resource_path
+	if path.get_extension() in ["gd", "cs"]:
+		return path.get_file().get_basename().capitalize()
+	return object.get_class()
+
+
+func _now():
+	return OS.get_ticks_usec() / 1000000.0
+
+
+# Files and text.
 
 
 func _read(path):
@@ -2027,29 +2232,5 @@ func _parse(text):
 	return JSON.parse(text).result if validate_json(text) == "" else null
 
 
-func _remove(array, place):
-	array.remove(place)
-
-
 func _join(texts, between):
 	return PoolStringArray(texts).join(between)
-
-
-func _components(value):
-	if value is Vector2:
-		return [value.x, value.y]
-	if value is Vector3:
-		return [value.x, value.y, value.z]
-	if value is Quat:
-		return [value.x, value.y, value.z, value.w]
-	if value is Color:
-		return [value.r, value.g, value.b, value.a]
-	return null
-
-
-func _vector_of(names, n):
-	if names == "rgba":
-		return Color(n[0], n[1], n[2], n[3])
-	if names == "xyzw":
-		return Quat(n[0], n[1], n[2], n[3])
-	return Vector2(n[0], n[1]) if names == "xy" else Vector3(n[0], n[1], n[2])

@@ -1,10 +1,11 @@
-# The game's side of Mimic, for Godot 3. Copy this one file into the game.
+# The game's side of Mimic, for Godot 3. This one file can be copied into a game.
 # Generated from mimic.gd by tools/make_godot3.py.
 # Add it to the scene tree, or make it an autoload. Calls put a line in a buffer and return. Each
 # frame it connects, sends, and resends what Mimic has not acknowledged, without waiting.
+# A release build opens no socket unless it is given a host or a port, or is told to listen.
 extends Node
 
-## A sentence for each drop or refusal. With nothing connected, it becomes a warning.
+## A sentence for each drop, refusal or unusable state. With nothing connected, it is a warning.
 signal problem(text)
 
 const DEFAULT_PORT = 7457
@@ -28,6 +29,14 @@ const NEWLINE = 10
 const DECLARATIONS = ["game", "features", "actions", "parts"]
 const ACTION_FIELDS = ["action", "instead", "allowed", "actions"]
 const LOST = "The connection to Mimic was lost."
+const CLOSED = "The client is closed."
+const RELEASED = "A release build connects to Mimic only if it is given a host or a port."
+const AGENT_NAMES = "mimic_agent_names"
+const EMPTY_STATE = (
+	"A state has no values. An object gives its script's variables, except those that start with _,"
+	+ " and a node inside a state gives nothing. Give the values in a dictionary, such as"
+	+ ' {"health": health}.'
+)
 
 
 ## Once `done`, it has an `action` (from ask) or `pairs` (from synchronize), or else a `reason`.
@@ -41,6 +50,8 @@ class Answer:
 	var value = null
 	var ranked = []
 	var context = null
+	## Why it chose the action, if the ask had "explain".
+	var explanation = null
 	var decision = null
 	var pairs = null
 	var reason = null
@@ -48,6 +59,13 @@ class Answer:
 	var character = null
 	var done_instead = null
 	var connection = 0
+	var _is_announced = false
+
+	# `itself` keeps the answer alive while a deferred call waits.
+	func announce(itself):
+		if not _is_announced:
+			_is_announced = true
+			emit_signal("answered", itself)
 
 
 class RawJson:
@@ -167,8 +185,8 @@ class Outbox:
 
 
 # Set these before the first frame, or give them to new() in a dictionary.
-var host = "127.0.0.1"
-var port = DEFAULT_PORT
+var host = "127.0.0.1" setget _set_host
+var port = DEFAULT_PORT setget _set_port
 var game = null
 var features = null
 var actions = null
@@ -191,6 +209,7 @@ var _last_question = 0
 var _due_answers = []
 var _due_problems = []
 var _closed = false
+var _has_address = false
 # Why nobody can answer an ask. It starts as null so that an early ask waits for the first attempt.
 var _absent = null
 
@@ -198,8 +217,8 @@ var _server = null
 var _peer = null
 var _connection = 0
 var _greeted = false
-var _outgoing = _utf8("")
-var _incoming = _utf8("")
+var _outgoing = PoolByteArray()
+var _incoming = PoolByteArray()
 var _retry_at = 0.0
 var _give_up_at = 0.0
 
@@ -209,6 +228,7 @@ var _forget_warnings_at = 0.0
 
 var _parents = []
 var _value_count = 0
+var _plain_count = 0
 var _is_in_action = false
 var _unwritable = null
 
@@ -216,7 +236,7 @@ var _unwritable = null
 func _init(options = {}):
 	_id = _random_id()
 	# A paused game must still hear Mimic's resume.
-	_run_while_paused()
+	pause_mode = Node.PAUSE_MODE_PROCESS
 	for option in options:
 		if str(option) in self:
 			set(option, options[option])
@@ -236,12 +256,17 @@ func _process(_delta):
 	poll()
 
 
+func _notification(what):
+	if what == NOTIFICATION_PREDELETE:
+		close()
+
+
 ## In this state, the player did this. `more` may hold t, agent, role, context and character.
 func pair(state, action, more = {}):
 	_post("pair", _merged({"state": state, "action": action}, more))
 
 
-## Returns an Answer at once. `more` may hold agent, t, allowed, learner and character.
+## Returns an Answer at once. `more` may hold agent, t, allowed, learner, character and explain.
 func ask(state, more = {}):
 	return _post("ask", _merged({"state": state}, more))
 
@@ -269,8 +294,10 @@ func episode(more = {}):
 
 ## Each entity has id, kind, x and y. `image` is the bytes of a PNG or JPEG.
 func scene(t, entities = null, image = null):
-	var base64 = null if image == null or image.size() == 0 else Marshalls.raw_to_base64(image)
-	_post("scene", {"t": t, "entities": entities, "image": base64})
+	var fields = {"t": t, "entities": entities}
+	if image != null and image.size() > 0:
+		fields["image"] = Marshalls.raw_to_base64(image)
+	_post("scene", fields)
 
 
 ## Returns an Answer that is done when Mimic has stored and learned everything before it.
@@ -294,17 +321,17 @@ func pending():
 
 ## Sends, receives and emits the signals that are due. In the scene tree, each frame calls it.
 func poll():
-	if not _closed:
+	if not _closed and not _is_off():
 		_exchange()
 	var answers = _due_answers
 	_due_answers = []
 	for answer in answers:
-		answer.emit_signal("answered", answer)
+		answer.announce(answer)
 	_emit_problems()
 
 
 ## Gives a connected Mimic up to `seconds` to take what is left. Otherwise it returns at once.
-## Leaving the scene tree calls it.
+## Leaving the scene tree calls it, as does being freed. Every question is then answered.
 func close(seconds = 2.0):
 	if _closed:
 		return
@@ -317,7 +344,9 @@ func close(seconds = 2.0):
 	while _is_busy() and _why_absent() == null and _now() < deadline:
 		_exchange()
 		OS.delay_msec(1)
-	_hang_up("The client is closed.", 0.0)
+	_hang_up(CLOSED, 0.0)
+	for answer in _due_answers:
+		_announce_later(answer)
 	if _server != null:
 		_server.stop()
 		_server = null
@@ -326,11 +355,33 @@ func close(seconds = 2.0):
 	_emit_problems()
 
 
+func _set_host(address):
+	host = address
+	_has_address = true
+
+
+func _set_port(number):
+	port = number
+	_has_address = true
+
+
+# Whether this is a release build that has been told neither to connect nor to record.
+func _is_off():
+	return not (OS.is_debug_build() or _has_address or listen or record_to != null)
+
+
+# No more frames may reach a closed client, so this does not depend on it.
+func _announce_later(answer):
+	answer.call_deferred("announce", answer)
+
+
 func _is_busy():
 	return pending() > 0 or _outgoing.size() > 0 or _questions.size() > 0
 
 
 func _why_absent():
+	if _is_off():
+		return RELEASED
 	if record_to != null:
 		return "The game is recording to a file, so there is nobody to ask."
 	if listen and not connected:
@@ -339,13 +390,16 @@ func _why_absent():
 
 
 func _judge(verdict, answer, instead):
+	if _is_off():
+		return
 	var action = answer.done_instead if answer.action == null else answer.action
 	if action == null or answer.state_json == null:
 		_drop("There is nothing to %s: the answer has no action." % verdict)
 		return
 	var fields = {"verdict": verdict, "state": answer.state_json, "action": action}
-	var decision = null if answer.action == null else answer.decision
-	_post("verdict", _merged(fields, {"decision": decision, "instead": instead, "character": answer.character}))
+	if answer.action != null:
+		_merged(fields, {"decision": answer.decision})
+	_post("verdict", _merged(fields, {"instead": instead, "character": answer.character}))
 
 
 # Returns the Answer, if the line is a question.
@@ -355,7 +409,6 @@ func _post(kind, fields):
 	var line = Line.new()
 	line.kind = kind
 	var answer = null
-	_start_writing()
 	if kind == "ask" or kind == "sync":
 		answer = Answer.new()
 		_last_question += 1
@@ -363,12 +416,19 @@ func _post(kind, fields):
 		message["id"] = line.question
 		_questions[line.question] = answer
 		answer.character = message.get("character")
-		if message.has("state"):
-			answer.state_json = RawJson.new()
-			answer.state_json.text = _json(message["state"], 1)
-			message["state"] = answer.state_json
+	if _is_off():
+		_complete(line.question, {"reason": RELEASED})
+		return answer
+
+	_start_writing()
+	if typeof(message.get("agent")) == TYPE_OBJECT:
+		message["agent"] = _agent_name(message["agent"])
+	if kind == "pair" or kind == "ask":
+		message["state"] = _written_state(message.get("state"))
+	if kind == "ask":
+		answer.state_json = message["state"]
 	line.text = _json(message, 0) + "\n"
-	line.size = _utf8(line.text).size()
+	line.size = line.text.to_utf8().size()
 
 	if line.size > MAX_LINE_BYTES - ROOM_FOR_SEQ:
 		_unwritable = "it is longer than 1 MiB"
@@ -388,6 +448,14 @@ func _post(kind, fields):
 	return answer
 
 
+func _written_state(state):
+	var written = RawJson.new()
+	written.text = _json_dictionary(_node_state(state), 1) if _is_node(state) else _json(state, 1)
+	if _plain_count == 0 and _unwritable == null:
+		_report(EMPTY_STATE)
+	return written
+
+
 func _merged(fields, more):
 	for field in more:
 		if typeof(more[field]) != TYPE_NIL:
@@ -400,7 +468,7 @@ func _complete(question, reply):
 		return
 	var answer = _questions[question]
 	_questions.erase(question)
-	for field in ["action", "ranked", "context", "reason"]:
+	for field in ["action", "ranked", "context", "explanation", "reason"]:
 		if typeof(reply.get(field)) != TYPE_NIL:
 			answer.set(field, reply[field])
 	answer.value = _with_vectors(reply.get("value", answer.action))
@@ -409,7 +477,10 @@ func _complete(question, reply):
 			answer.set(field, _integer(reply, field))
 	answer.connection = _connection
 	answer.done = true
-	_due_answers.append(answer)
+	if _closed:
+		_announce_later(answer)
+	else:
+		_due_answers.append(answer)
 
 
 # A value with each dictionary that has just a vector's parts made that vector.
@@ -493,7 +564,7 @@ func _dial():
 		return
 	_peer = StreamPeerTCP.new()
 	_give_up_at = _now() + CONNECT_SECONDS
-	if _peer.connect_to_host(_address(), int(port)) != OK:
+	if _peer.connect_to_host(_address(), port) != OK:
 		_hang_up(_not_listening())
 
 
@@ -503,8 +574,8 @@ func _not_listening():
 
 func _accept():
 	if _server == null:
-		var server = _new_server()
-		if server.listen(int(port), _address()) != OK:
+		var server = TCP_Server.new()
+		if server.listen(port, _address()) != OK:
 			_report_once("The game cannot listen on %s:%d." % [host, port])
 			_hang_up(_last_trouble)
 			return
@@ -519,8 +590,8 @@ func _hang_up(reason, retry_seconds = RETRY_SECONDS):
 		_peer.disconnect_from_host()
 	_peer = null
 	_greeted = false
-	_outgoing = _utf8("")
-	_incoming = _utf8("")
+	_outgoing = PoolByteArray()
+	_incoming = PoolByteArray()
 	_retry_at = _now() + retry_seconds
 	connected = false
 	paused = false
@@ -532,7 +603,7 @@ func _hang_up(reason, retry_seconds = RETRY_SECONDS):
 
 
 func _converse():
-	var status = _status(_peer)
+	var status = _peer.get_status()
 	if status == StreamPeerTCP.STATUS_CONNECTING and _now() < _give_up_at:
 		return
 	if status != StreamPeerTCP.STATUS_CONNECTED:
@@ -541,7 +612,7 @@ func _converse():
 	if not _greeted:
 		_greeted = true
 		_peer.set_no_delay(true)
-		_outgoing = _utf8(_hello())
+		_outgoing = _hello().to_utf8()
 		_give_up_at = _now() + WELCOME_SECONDS
 	_receive()
 	if _peer != null and not connected and _now() >= _give_up_at:
@@ -569,7 +640,7 @@ func _next_batch():
 			batch += _hello()
 		else:
 			batch += line.on_the_wire() if record_to == null else line.text
-	return _utf8(batch)
+	return batch.to_utf8()
 
 
 func _transmit():
@@ -603,7 +674,7 @@ func _receive():
 	var finished = _incoming + _part(received, 0, end)
 	_incoming = _part(received, end, received.size())
 	for text in finished.get_string_from_utf8().split("\n", false):
-		var reply = _parse(text)
+		var reply = parse_json(text)
 		if _peer != null and reply is Dictionary:
 			_handle(reply)
 
@@ -621,6 +692,8 @@ func _handle(reply):
 	elif kind == "pause" or kind == "resume":
 		paused = kind == "pause"
 	elif kind == "decision" or kind == "synced":
+		if reply.get("warning") is String:
+			_report(reply["warning"])
 		_complete(_integer(reply, "id"), reply)
 	elif kind == "error":
 		_handle_error(reply)
@@ -673,7 +746,7 @@ func _record():
 			# A crash may have cut the last line short, and it must not take ours with it.
 			if last_byte != NEWLINE:
 				file.store_8(NEWLINE)
-		file.store_buffer(_utf8(_hello()))
+		file.store_buffer(_hello().to_utf8())
 	file.store_buffer(_next_batch())
 	file.close()
 	_outbox.acknowledge(_outbox.written)
@@ -689,6 +762,7 @@ func _random_id():
 
 func _start_writing():
 	_value_count = 0
+	_plain_count = 0
 	_is_in_action = false
 	_unwritable = null
 
@@ -700,24 +774,27 @@ func _json(value, depth):
 		_unwritable = "it has more than %d values" % MAX_VALUES
 	elif depth > MAX_DEPTH:
 		_unwritable = "it is nested more than %d deep" % MAX_DEPTH
-	var text = "null"
-	if _unwritable != null or typeof(value) == TYPE_NIL:
-		pass
-	elif typeof(value) == TYPE_OBJECT:
-		text = _json_object(value, depth)
-	elif value is bool or value is int:
-		text = str(value).to_lower()
-	elif value is float:
-		text = _json_number(value, DOUBLE_DIGITS)
-	elif value is String:
-		text = _json_text(value)
-	elif value is Dictionary:
-		text = _json_dictionary(value, depth)
-	elif typeof(value) >= TYPE_ARRAY:
-		text = _json_array(value, depth)
-	else:
-		text = _json_vector(value)
-	return text
+	if _unwritable != null:
+		return "null"
+	var type = typeof(value)
+	if type == TYPE_REAL:
+		_plain_count += 0 if is_nan(value) else 1
+		return _json_number(value, DOUBLE_DIGITS)
+	if type == TYPE_BOOL or type == TYPE_INT:
+		_plain_count += 1
+		return str(value).to_lower()
+	if type == TYPE_STRING or _is_name(value):
+		_plain_count += 0 if str(value) == "" else 1
+		return _json_text(str(value))
+	if type == TYPE_OBJECT:
+		return _json_object(value, depth)
+	if type >= TYPE_ARRAY:
+		return _json_array(value, depth)
+	if type != TYPE_DICTIONARY and _components(value) != null:
+		_plain_count += 1
+		return _json_vector(value)
+	var members = _members(value)
+	return _json_dictionary(members, depth) if type == TYPE_DICTIONARY or members.size() > 0 else "null"
 
 
 func _json_number(number, digits):
@@ -764,8 +841,6 @@ func _json_array(array, depth):
 # In an action its parts are named, which is how a later run knows to give a vector back.
 func _json_vector(value):
 	var components = _components(value)
-	if components == null:
-		return _json_text(str(value))
 	var names = "rgba" if value is Color else "xyzw"
 	var text = ""
 	for place in range(components.size()):
@@ -781,63 +856,81 @@ func _json_object(object, depth):
 		return "null"
 	if object is RawJson:
 		return object.text
-	var variables = {}
-	for property in object.get_property_list():
-		var is_variable = property["usage"] & PROPERTY_USAGE_SCRIPT_VARIABLE
-		if is_variable and not property["name"].begins_with("_"):
-			variables[property["name"]] = object.get(property["name"])
 	_parents.append(object)
-	var text = _json_dictionary(variables, depth)
+	var text = _json_dictionary(_variables(object), depth)
 	_parents.pop_back()
 	return text
 
 
-# Only what follows differs between Godot 3 and Godot 4.
+# Reading the engine's values. The client and the runtime must each stand alone, so both have this
+# section, and a test holds the two alike.
 
 
-func _run_while_paused():
-	pause_mode = Node.PAUSE_MODE_PROCESS
+# What a node gives as a state: where it is and how it moves, and then its script's variables.
+func _node_state(node):
+	var members = {}
+	if node is Node2D or node is Spatial:
+		members["position"] = node.get("position" if node is Node2D else "translation")
+		members["rotation"] = node.get("rotation")
+	if node is KinematicBody2D or node is KinematicBody:
+		members["is_on_floor"] = node.call("is_on_floor")
+		members["is_on_wall"] = node.call("is_on_wall")
+	elif node is RigidBody2D or node is RigidBody:
+		members["linear_velocity"] = node.get("linear_velocity")
+		members["angular_velocity"] = node.get("angular_velocity")
+	var variables = _members(node)
+	for variable in variables:
+		members[variable] = variables[variable]
+	return members
 
 
-func _now():
-	return OS.get_ticks_usec() / 1000000.0
+# The named parts of a dictionary, an object, a transform or a shape. Anything else has none.
+func _members(value):
+	match typeof(value):
+		TYPE_DICTIONARY:
+			return value
+		TYPE_OBJECT:
+			return _variables(value) if is_instance_valid(value) else {}
+		TYPE_TRANSFORM2D:
+			return {"x": value.x, "y": value.y, "origin": value.origin}
+		TYPE_TRANSFORM:
+			return {"basis": value.basis, "origin": value.origin}
+		TYPE_BASIS:
+			return {"x": value.x, "y": value.y, "z": value.z}
+		TYPE_RECT2, TYPE_AABB:
+			return {"position": value.position, "size": value.size}
+		TYPE_PLANE:
+			return {"normal": value.normal, "d": value.d}
+	return {}
 
 
-func _utf8(text):
-	return text.to_utf8()
+func _variables(object):
+	var variables = {}
+	for property in object.get_property_list():
+		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
+			variables[property.name] = object.get(property.name)
+	return variables
 
 
-func _part(bytes, start, end):
-	return bytes.subarray(start, end - 1) if start < end else PoolByteArray()
+func _is_node(value):
+	return is_instance_valid(value) and value is Node
 
 
-func _parse(text):
-	return JSON.parse(text).result
+func _is_name(value):
+	return typeof(value) == TYPE_NODE_PATH
 
 
-func _new_server():
-	return TCP_Server.new()
-
-
-func _status(peer):
-	return peer.get_status()
-
-
-func _open_or_create(path):
-	var file = File.new()
-	var mode = File.READ_WRITE if file.file_exists(path) else File.WRITE_READ
-	return file if file.open(path, mode) == OK else null
-
-
+# A vector's or a colour's numbers, or null.
 func _components(value):
-	if value is Vector2:
-		return [value.x, value.y]
-	if value is Vector3:
-		return [value.x, value.y, value.z]
-	if value is Quat:
-		return [value.x, value.y, value.z, value.w]
-	if value is Color:
-		return [value.r, value.g, value.b, value.a]
+	match typeof(value):
+		TYPE_VECTOR2:
+			return [value.x, value.y]
+		TYPE_VECTOR3:
+			return [value.x, value.y, value.z]
+		TYPE_QUAT:
+			return [value.x, value.y, value.z, value.w]
+		TYPE_COLOR:
+			return [value.r, value.g, value.b, value.a]
 	return null
 
 
@@ -846,4 +939,53 @@ func _vector_of(names, n):
 		return Color(n[0], n[1], n[2], n[3])
 	if names == "xyzw":
 		return Quat(n[0], n[1], n[2], n[3])
-	return Vector2(n[0], n[1]) if names == "xy" else Vector3(n[0], n[1], n[2])
+	if names == "xyz":
+		return Vector3(n[0], n[1], n[2])
+	return Vector2(n[0], n[1])
+
+
+# An object keeps one name for its life, which no other gets in this run. The names are kept on
+# Engine, so that every client and runtime agrees, and by instance id, which keeps nothing alive.
+func _agent_name(agent):
+	if not is_instance_valid(agent):
+		return "A freed object"
+	if not Engine.has_meta(AGENT_NAMES):
+		Engine.set_meta(AGENT_NAMES, {"by_id": {}, "uses": {}})
+	var names = Engine.get_meta(AGENT_NAMES)
+	var id = agent.get_instance_id()
+	if not names.by_id.has(id):
+		var stem = str(agent.name) if agent is Node else ""
+		if stem == "" or stem.begins_with("@"):
+			stem = _class_of(agent)
+		var title = stem
+		while names.uses.has(title):
+			names.uses[stem] += 1
+			title = "%s %d" % [stem, names.uses[stem]]
+		names.uses[title] = 1
+		names.by_id[id] = title
+	return names.by_id[id]
+
+
+func _class_of(object):
+	var script = object.get_script()
+	var path = "" if script == null else script.resource_path
+	if path.get_extension() in ["gd", "cs"]:
+		return path.get_file().get_basename().capitalize()
+	return object.get_class()
+
+
+func _now():
+	return OS.get_ticks_usec() / 1000000.0
+
+
+# Files and text.
+
+
+func _part(bytes, start, end):
+	return bytes.subarray(start, end - 1) if start < end else PoolByteArray()
+
+
+func _open_or_create(path):
+	var file = File.new()
+	var mode = File.READ_WRITE if file.file_exists(path) else File.WRITE_READ
+	return file if file.open(path, mode) == OK else null

@@ -1,4 +1,4 @@
-# The scripted game in Godot 3.
+# The scripted game in Godot 4. `godot.py` also ports it to Godot 3.
 extends SceneTree
 
 
@@ -26,7 +26,8 @@ func _initialize():
 	paused = true
 
 
-func _idle(_delta):
+func _process(_delta):
+	script_link.poll()
 	var link_status = script_link.get_status()
 	if link_status == StreamPeerTCP.STATUS_CONNECTING:
 		return
@@ -37,15 +38,15 @@ func _idle(_delta):
 	if available > 0:
 		unfinished += script_link.get_utf8_string(available)
 	if unfinished.ends_with("\n"):
-		var command = parse_json(unfinished)
+		var command = JSON.parse_string(unfinished)
 		unfinished = ""
 		var result = callv(command.pop_front(), command)
-		script_link.put_data((to_json([result]) + "\n").to_utf8())
+		script_link.put_data((JSON.stringify([result]) + "\n").to_utf8_buffer())
 
 
 func open(options):
-	mimic = preload("res://mimic_godot3.gd").new(options)
-	mimic.connect("problem", self, "_on_problem")
+	mimic = preload("res://mimic.gd").new(options)
+	mimic.connect("problem", _on_problem)
 	root.add_child(mimic)
 
 
@@ -83,7 +84,7 @@ func endless():
 
 func ask(state, more):
 	asked = mimic.ask(state, more)
-	asked.connect("answered", self, "_on_answered")
+	asked.connect("answered", _on_answered)
 	state.clear()
 
 
@@ -135,7 +136,7 @@ func episode(more):
 
 
 func scene(t, entities, image):
-	mimic.scene(t, entities, image.to_utf8())
+	mimic.scene(t, entities, image.to_utf8_buffer())
 
 
 func send(message):
@@ -144,7 +145,7 @@ func send(message):
 
 func start_sync():
 	finished_sync = null
-	mimic.synchronize().connect("answered", self, "_on_synced")
+	mimic.synchronize().connect("answered", _on_synced)
 
 
 func synced():

@@ -8,7 +8,7 @@ const CENTRE = Vector2(400, 300)
 
 
 class Ball:
-	extends KinematicBody2D
+	extends CharacterBody2D
 
 	var radius = 10.0
 	var colour = Color(1, 1, 1)
@@ -23,7 +23,8 @@ class Ball:
 		draw_circle(Vector2(), radius, colour)
 
 	func drive(stick: Vector2):
-		move_and_slide(stick * SPEED)
+		velocity = stick * SPEED
+		move_and_slide()
 
 
 var mode = OS.get_environment("CHASE_MODE")
@@ -47,13 +48,13 @@ func _initialize():
 	prey.collision_layer = 0
 	prey.collision_mask = 0
 	if mode == "ship":
-		companion = load("res://mimic_companion_godot3.gd").new()
+		companion = load("res://mimic_companion.gd").new()
 		var problem = companion.open("res://companion.json")
 		if problem:
 			_on_problem(problem)
 	else:
-		mimic = load("res://mimic_godot3.gd").new({"port": int(OS.get_environment("CHASE_PORT")), "game": "Chase"})
-		mimic.connect("problem", self, "_on_problem")
+		mimic = load("res://mimic.gd").new({"port": int(OS.get_environment("CHASE_PORT")), "game": "Chase"})
+		mimic.connect("problem", _on_problem)
 		root.add_child(mimic)
 
 
@@ -66,7 +67,7 @@ func ball(at, radius, colour):
 	return made
 
 
-func _iteration(_delta):
+func _physics_process(_delta):
 	# The bodies are not in the world until the first tick is over.
 	if has_begun and frame < frames and not (mimic != null and mimic.paused):
 		frame += 1
@@ -74,7 +75,7 @@ func _iteration(_delta):
 		if frame == frames:
 			if mimic != null:
 				finished(mimic.synchronize())
-			print(to_json({"catches": catches, "frames": frames}))
+			print(JSON.stringify({"catches": catches, "frames": frames}))
 			quit()
 	has_begun = true
 	return false
@@ -92,7 +93,7 @@ func play_frame():
 		var more = {"t": time}
 		var answer = companion.decide(state, more) if mode == "ship" else finished(mimic.ask(state, more))
 		action = answer.value if answer.action != null else {"move": Vector2(), "grab": false}
-		print(to_json({"action": answer.action, "at": [hunter.position.x, hunter.position.y]}))
+		print(JSON.stringify({"action": answer.action, "at": [hunter.position.x, hunter.position.y]}))
 	if mimic != null and frame % 6 == 0:
 		mimic.scene(time, [entity("hunter", hunter), entity("prey", prey)])
 	hunter.drive(action.move)

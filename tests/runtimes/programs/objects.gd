@@ -3,7 +3,7 @@ extends SceneTree
 
 
 class Bag:
-	var arrows = PoolIntArray([1, 2, 3, 4, 5])
+	var arrows = PackedInt32Array([1, 2, 3, 4, 5])
 	var tint = Color(0.1, 0.2, 0.3)
 
 
@@ -22,9 +22,9 @@ func _init():
 
 
 func play():
-	var companion = load("res://mimic_companion_godot3.gd").new()
+	var companion = load("res://mimic_companion.gd").new()
 	var is_taught = companion.open("res://companion.json") == ""
-	var client = load("res://mimic_godot3.gd").new({"record_to": "res://pairs.jsonl"})
+	var client = load("res://mimic.gd").new({"record_to": "res://pairs.jsonl"})
 	for n in range(1, 61):
 		var knight = Knight.new()
 		knight.health = n * 0.1 + 0.2
@@ -32,10 +32,10 @@ func play():
 		knight.velocity = Vector3(0.7, -1.0 / n, pow(0.3, n))
 		knight.path = [Vector2(n * 1000.1, 0.01 * n), "home", n > 5]
 		if is_taught:
-			print(companion.decide(knight, {"allowed": PoolStringArray(["Low", "Known"])}).action)
+			print(companion.decide(knight, {"allowed": PackedStringArray(["Low", "Known"])}).action)
 		else:
 			client.pair(knight, "Low")
 	client.close()
 	client.free()
 	if is_taught:
-		print(PoolStringArray(companion.features).join(" "))
+		print(" ".join(companion.features))

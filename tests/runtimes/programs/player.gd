@@ -10,19 +10,17 @@ func _init():
 
 
 func play():
-	var companion = load("res://mimic_companion_godot3.gd").new()
+	var companion = load("res://mimic_companion.gd").new()
 	var decisions = []
-	var script = File.new()
-	script.open("res://script.jsonl", File.READ)
-	var answers = File.new()
-	answers.open("res://answers.jsonl", File.WRITE)
-	for line in script.get_buffer(script.get_len()).get_string_from_utf8().split("\n", false):
-		var message = parse_json(line)
-		var start = OS.get_ticks_usec()
+	var script = FileAccess.open("res://script.jsonl", FileAccess.READ)
+	var answers = FileAccess.open("res://answers.jsonl", FileAccess.WRITE)
+	for line in script.get_buffer(script.get_length()).get_string_from_utf8().split("\n", false):
+		var message = JSON.parse_string(line)
+		var start = Time.get_ticks_usec()
 		if message.type == "open":
 			var problem = companion.open(message.path)
 			decisions = []
-			answers.store_line(to_json([problem, OS.get_ticks_usec() - start]))
+			answers.store_line(JSON.stringify([problem, Time.get_ticks_usec() - start]))
 		elif message.type == "seed":
 			companion.draw_seed = message["seed"]
 		elif message.type == "episode":
@@ -32,14 +30,14 @@ func play():
 		else:
 			var more = {"agent": message.get("agent"), "t": message.get("t"), "allowed": message.get("allowed")}
 			var decision = companion.decide(message.state, more)
-			var micros = OS.get_ticks_usec() - start
+			var micros = Time.get_ticks_usec() - start
 			decisions.append(decision)
 			var actions = []
 			var scores = []
 			for each in decision.ranked:
 				actions.append(each.action)
 				scores.append(int(each.score * 1000000000000))
-			answers.store_line(to_json([decision.action, decision.context, actions, scores, exact(decision.value), micros]))
+			answers.store_line(JSON.stringify([decision.action, decision.context, actions, scores, exact(decision.value), micros]))
 	answers.close()
 
 

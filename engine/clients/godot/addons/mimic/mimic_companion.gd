@@ -1,31 +1,46 @@
-# Plays a companion that Mimic exported, in Godot 4. Copy this one file into the game.
+# Plays a companion that Mimic exported, in Godot 4. This one file can be copied into a game.
 # It needs no Mimic, no socket and no place in the scene tree. One can play any number of agents.
 # Sums are taken in the engine's order, so that ties break the same way. In Godot 3, float(), min(),
 # max(), clamp() and sign() work in single precision, so they are not used.
+extends RefCounted
+
+## A sentence for each state that is empty, or has none of the companion's features. With nothing
+## connected, it becomes a warning.
+signal problem(text: String)
 
 ## The newest version of the file that this can read.
-const VERSION = 2
+const VERSION: int = 2
 
-const AGAIN = " Export it again from Mimic."
-const DOUBLE_DIGITS = 15
-const SINGLE_DIGITS = 7
-const MAX_DEPTH = 32
-const WORD = 0xFFFFFFFF
+const AGAIN: String = " Export it again from Mimic."
+const DOUBLE_DIGITS: int = 15
+const SINGLE_DIGITS: int = 7
+const QUIET_SECONDS: float = 5.0
+const WARNINGS_AT_ONCE: int = 5
+const NAMES_IN_A_WARNING: int = 5
+const MAX_NAMES: int = 4096
+const MAX_DEPTH: int = 32
+const WORD: int = 0xFFFFFFFF
 # A sum that was taken in another order may be out by far less than this.
-const SLACK = 1.000000001
-const BAR_IN_A_CELL = 0xA6
-const OPTIONS = ["agent", "t", "allowed"]
-const QUOTED = ["n/a", "N/A", "NaN", "nan", "?", "undefined"]
-const PACKED = [
+const SLACK: float = 1.000000001
+const BAR_IN_A_CELL: int = 0xA6
+const OPTIONS: Array = ["agent", "t", "allowed"]
+const QUOTED: Array = ["n/a", "N/A", "NaN", "nan", "?", "undefined"]
+const PACKED: Array = [
 	"range", "cuts", "scores", "prior", "terms", "scale", "hidden", "hidden_bias", "output",
 	"output_bias", "boost", "low", "high", "amount", "amounts", "edges", "typical", "limit"
 ]
-const NO_KEY = "no key"
+const NO_KEY: String = "no key"
 # Stands for an axis's number in an action of the choices and buttons.
-const NUMBER = "#"
-const NO_NUMBERS = [
+const NUMBER: String = "#"
+const NO_NUMBERS: Array = [
 	"na", "n/a", "nan", "nan(ind)", "null", "none", "nil", "undefined", "inf", "infinity"
 ]
+const AGENT_NAMES: String = "mimic_agent_names"
+const EMPTY_STATE: String = (
+	"A state has no values. An object gives its script's variables, except those that start with _,"
+	+ " and a node inside a state gives nothing. Give the values in a dictionary, such as"
+	+ ' {"health": health}.'
+)
 
 enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 
@@ -33,113 +48,117 @@ enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 ## What the companion should do.
 class Decision:
 	## Null if every action that it knows is barred or not allowed.
-	var action = null
+	var action: Variant = null
 	## The action in the shape that the game sent, with vectors as vectors.
-	var value = null
+	var value: Variant = null
 	## The commonest context among the pairs behind the action, or null.
-	var context = null
+	var context: Variant = null
 	## The action, and then the others that are allowed and not barred: {"action", "score"} each.
-	var ranked = []
-	var minds = []
+	var ranked: Array = []
+	var minds: Array = []
 
 
 # One agent's episode for one output, as of one decision.
 class Mind:
-	var state = []
-	var time = NAN
-	var earlier = [null, null, null]
-	var steps = 0.0
-	var since = NAN
+	var state: Array = []
+	var time: float = NAN
+	var earlier: Array = [null, null, null]
+	var steps: float = 0.0
+	var since: float = NAN
 	# What it did, how many more times the player would have acted, and how long it keeps at it.
-	var memory = [null, 0.0, 0]
+	var memory: Array = [null, 0.0, 0]
 
 
 # One output's answer. Each axis is an output, and so are all the choices and buttons together.
 class Step:
-	var action = null
-	var amount = null
-	var options = []
-	var scores = {}
-	var evidence = null
+	var action: Variant = null
+	var amount: Variant = null
+	var options: Array = []
+	var scores: Dictionary = {}
+	var evidence: Dictionary = {}
 
 
 class Candidate:
-	var action = null
-	var source = 0
+	var action: Variant = null
+	var source: int = 0
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
-	var amount = null
-	var named_by = -1
+	var amount: Variant = null
+	var named_by: int = -1
 
-	func _init(its_action = null, its_source = 0):
+	func _init(its_action: Variant = null, its_source: int = 0) -> void:
 		action = its_action
 		source = its_source
 
 
 # What rules, verdicts and the game's allowed actions make of a ranking.
 class Ruling:
-	var options = []
-	var first = null
-	var winner = null
+	var options: Array = []
+	var first: Variant = null
+	var winner: Candidate = null
 
 
 ## For its draws. With the file's own, the same states get the same actions in every run.
-var draw_seed = 0
+var draw_seed: int = 0
 ## The number of the next decision, which also picks its draw.
-var next_decision = 1
+var next_decision: int = 1
 ## The names that it looks for in a state.
-var features = []
+var features: Array = []
 
-var _file = null
-var _ranks = {}
-var _minds = {}
-var _places = {}
-var _stems = {}
+var _file: Dictionary = {}
+var _ranks: Dictionary = {}
+var _minds: Dictionary = {}
+# The instance id of each agent that is an object, by its name.
+var _objects: Dictionary = {}
+var _warned: Array = []
+var _forget_warnings_at: float = 0.0
+var _places: Dictionary = {}
+var _stems: Dictionary = {}
 # For each list whose length varies: its length in the state that is being read.
-var _lengths = {}
-var _derived = []
-var _parents = []
-var _tens = [1.0]
-var _layout = null
-var _outputs = []
+var _lengths: Dictionary = {}
+var _derived: Array = []
+var _parents: Array = []
+var _tens: Array = [1.0]
+var _layout: Dictionary = {}
+var _outputs: Array = []
 # The text of each number that a rule or verdict names, which may have more digits than Godot writes.
-var _spelled = {}
+var _spelled: Dictionary = {}
 
 # The output that is deciding, and the candidates and barred actions of its ruling.
-var _output = null
-var _candidates = []
-var _barred = {}
+var _output: Dictionary = {}
+var _candidates: Array = []
+var _barred: Dictionary = {}
 
 # The search for neighbours that is under way.
-var _model = null
-var _query = []
-var _least = []
-var _near = []
-var _squares = []
-var _closest = INF
-var _bound = INF
+var _model: Dictionary = {}
+var _query: Array = []
+var _least: Array = []
+var _near: Array = []
+var _squares: Array = []
+var _closest: float = INF
+var _bound: float = INF
 
 
 ## Returns "" if all is well. Otherwise it returns the cause and the way out, and changes nothing.
-func open(path):
-	var text = _read(path)
+func open(path: String) -> String:
+	var text: Variant = _read(path)
 	if text == null:
-		return "%s cannot be read. Check the path, and that the export's filter has *.json." % path
+		return "%s cannot be read. Check the path, and that the game's export includes it." % path
 	return parse(text, path)
 
 
 ## As `open`, from the file's text.
-func parse(text, source = "The companion's text"):
+func parse(text: String, source: String = "The companion's text") -> String:
 	text = text.trim_prefix(char(0xFEFF))
-	var file = _parse(text)
+	var file: Variant = _parse(text)
 	if file == null:
 		return "%s is cut short, or is no companion file: it is not JSON.%s" % [source, AGAIN]
 	if not file is Dictionary or str(file.get("format")) != "mimic-companion":
 		return source + " is no companion file. Make one with: mimica export SOURCE --to FILE.json"
 	if file.get("version") is float and file.version > VERSION:
-		var words = "%s is of version %d, and this runtime reads up to version %d."
+		var words: String = "%s is of version %d, and this runtime reads up to version %d."
 		words += " Copy the runtime from the Mimic that exported it."
 		return words % [source, file.version, VERSION]
-	var checksum = str(file.get("sha256"))
+	var checksum: String = str(file.get("sha256"))
 	if text.replace(checksum, "").replace("\r", "").replace("\n", "").sha256_text() != checksum:
 		return "%s was damaged or edited: its checksum does not match.%s" % [source, AGAIN]
 	_take_up(file)
@@ -148,28 +167,30 @@ func parse(text, source = "The companion's text"):
 
 ## The state is a dictionary or an object, as for the client's `ask`. `more` may have an "agent",
 ## the time "t" in seconds, and a list of "allowed" actions.
-func decide(state, more = {}):
-	var decision = Decision.new()
-	var problem = _misuse(state, more)
-	if problem != "":
-		push_error("Mimic: " + problem)
+func decide(state: Variant, more: Dictionary = {}) -> Decision:
+	var decision: Decision = Decision.new()
+	var slip: String = _misuse(state, more)
+	if slip != "":
+		push_error("Mimic: " + slip)
 		return decision
-	var agent = _action_text(more.get("agent"), 0)
-	var last = _minds.get(agent)
-	var values = _state(state)
-	var time = _as_number(_plain(more.get("t")))
-	var allowed = null
+	var agent: String = _agent(more.get("agent"))
+	var last: Variant = _minds.get(agent)
+	var values: Array = _state(state)
+	if values.count(null) == values.size():
+		_report_unusable(state)
+	var time: float = _as_number(_plain(more.get("t")))
+	var allowed: Variant = null
 	if more.get("allowed") != null:
 		allowed = []
-		for action in more.get("allowed"):
-			var text = _merged(_whole_text(action))
+		for action: Variant in more.get("allowed"):
+			var text: String = _merged(_whole_text(action))
 			if text != "":
 				allowed.append(text)
-	var steps = []
-	var numbers = []
-	for place in range(_outputs.size()):
+	var steps: Array = []
+	var numbers: Array = []
+	for place: int in range(_outputs.size()):
 		_output = _outputs[place]
-		var before = null if last == null else last[place]
+		var before: Variant = null if last == null else last[place]
 		decision.minds.append(_next_mind(before, values.duplicate(), time))
 		steps.append(_step(decision.minds.back(), before, allowed))
 		if _output.has("axis"):
@@ -178,12 +199,12 @@ func decide(state, more = {}):
 	next_decision += 1
 
 	_output = _outputs[0]
-	var first = steps[0]
-	var has_choices = not _output.has("axis")
-	for option in first.options if has_choices else [null]:
-		var action = _composed(option, numbers)
+	var first: Step = steps[0]
+	var has_choices: bool = not _output.has("axis")
+	for option: Variant in first.options if has_choices else [null]:
+		var action: Variant = _composed(option, numbers)
 		if action != null:
-			var entry = {"action": action, "score": first.scores.get(option, 0.0) if has_choices else 1.0}
+			var entry: Dictionary = {"action": action, "score": first.scores.get(option, 0.0) if has_choices else 1.0}
 			decision.ranked.insert(0 if option == first.action else decision.ranked.size(), entry)
 	if decision.ranked.size() > 0:
 		decision.action = decision.ranked[0].action
@@ -194,29 +215,29 @@ func decide(state, more = {}):
 
 
 ## What the companion did instead. Call it before that agent's next `decide`.
-func did(decision, action):
-	var text = "" if decision == null or _file == null else _merged(_whole_text(action))
+func did(decision: Decision, action: Variant) -> void:
+	var text: String = "" if decision == null or _file.is_empty() else _merged(_whole_text(action))
 	if text == "" or decision.minds.size() != _outputs.size():
 		return
-	for place in range(_outputs.size()):
+	for place: int in range(_outputs.size()):
 		_output = _outputs[place]
-		var mind = decision.minds[place]
-		var done = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
+		var mind: Mind = decision.minds[place]
+		var done: Variant = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
 		if done != null and done != mind.memory[0]:
 			mind.memory = [done, mind.memory[1], 0]
 
 
 # An action's text, under the name that it was merged into.
-func _merged(text):
-	for merge in _file.get("merged_actions", []):
+func _merged(text: String) -> String:
+	for merge: Dictionary in _file.get("merged_actions", []):
 		if not merge.has("cell"):
 			text = merge["new"] if text == merge["old"] else text
 			continue
-		var cells = []
-		for cell in text.split("|"):
-			var keys = []
-			var applies = merge.cell < 0 or int(merge.cell) == cells.size()
-			for key in cell.split(" + "):
+		var cells: Array = []
+		for cell: String in text.split("|"):
+			var keys: Array = []
+			var applies: bool = merge.cell < 0 or int(merge.cell) == cells.size()
+			for key: String in cell.split(" + "):
 				keys.append(merge["new"] if applies and key == merge["old"] else key)
 			cells.append(_join(keys, " + "))
 		text = _join(cells, "|")
@@ -224,20 +245,20 @@ func _merged(text):
 
 
 ## Forgets what an agent has done, or with no agent, what they all have.
-func end_episode(agent = null):
-	var text = _action_text(agent, 0)
+func end_episode(agent: Variant = null) -> void:
+	var text: String = _agent(agent)
 	if text == "":
 		_minds.clear()
 	else:
 		_minds.erase(text)
 
 
-func _misuse(state, more):
-	if _file == null:
+func _misuse(state: Variant, more: Dictionary) -> String:
+	if _file.is_empty():
 		return "no companion is open. Call open() first, and look at what it returns."
 	if not (state is Dictionary or typeof(state) == TYPE_OBJECT or typeof(state) >= TYPE_ARRAY):
 		return 'a state is a dictionary or an object, such as {"health": 80}.'
-	for option in more:
+	for option: Variant in more:
 		if not OPTIONS.has(str(option)):
 			return "decide() has no option called %s. It has agent, t and allowed." % str(option)
 	if more.get("allowed") != null and typeof(more.get("allowed")) < TYPE_ARRAY:
@@ -245,10 +266,79 @@ func _misuse(state, more):
 	return ""
 
 
+# An agent's name, or "" for none. What is remembered of an object goes once the object has.
+func _agent(agent: Variant) -> String:
+	if typeof(agent) != TYPE_OBJECT:
+		return _action_text(agent, 0)
+	var title: String = _agent_name(agent)
+	if is_instance_valid(agent) and not _objects.has(title):
+		for other: String in _objects.keys():
+			if instance_from_id(_objects[other]) == null:
+				_objects.erase(other)
+				_minds.erase(other)
+		_objects[title] = agent.get_instance_id()
+	return title
+
+
+# For a state that gave no feature a value.
+func _report_unusable(state: Variant) -> void:
+	var given: Dictionary = {}
+	var members: Dictionary = _state_members(state)
+	for key: Variant in members:
+		_add_names(given, str(key), members[key], 1)
+	if not given.values().has(true):
+		_report(EMPTY_STATE)
+		return
+	for path: String in given:
+		if _places.has(path) or _stems.has(path):
+			return
+	if features.size() > 0:
+		var words: String = "A state shares no feature with the companion. It has %s, and the companion"
+		words += " knows %s. Use the names that it was taught with."
+		_report(words % [_some_of(members.keys()), _some_of(features)])
+
+
+# Notes each path in a value, and whether there is a plain value or a vector at its end.
+func _add_names(given: Dictionary, path: String, value: Variant, depth: int) -> void:
+	var plain: Variant = _plain(value)
+	var is_blank: bool = plain == null or (plain is float and is_nan(plain)) or str(plain) == ""
+	given[path] = not is_blank or _components(value) != null
+	if depth >= MAX_DEPTH or given.size() > MAX_NAMES or plain != null:
+		return
+	if typeof(value) >= TYPE_ARRAY:
+		for index: int in range(value.size()):
+			_add_names(given, path + "." + str(index), value[index], depth + 1)
+	elif not _is_node(value):
+		var members: Dictionary = _members(value)
+		for key: Variant in members:
+			_add_names(given, path + "." + str(key), members[key], depth + 1)
+
+
+func _some_of(names: Array) -> String:
+	var texts: Array = []
+	for each: Variant in names:
+		if texts.size() < NAMES_IN_A_WARNING:
+			texts.append(str(each))
+	var rest: int = names.size() - texts.size()
+	return _join(texts, ", ") + (" and %d more" % rest if rest > 0 else "")
+
+
+func _report(text: String) -> void:
+	if problem.get_connections().size() > 0:
+		problem.emit(text)
+		return
+	if _now() >= _forget_warnings_at:
+		_warned = []
+		_forget_warnings_at = _now() + QUIET_SECONDS
+	if not _warned.has(text) and _warned.size() < WARNINGS_AT_ONCE:
+		_warned.append(text)
+		push_warning("Mimic: " + text)
+
+
 # The file.
 
 
-func _take_up(file):
+func _take_up(file: Dictionary) -> void:
 	while _tens.size() <= 22:
 		_tens.append(_tens.back() * 10.0)
 	_file = file
@@ -256,51 +346,51 @@ func _take_up(file):
 	_places = {}
 	_stems = {}
 	_lengths = {}
-	for list in file.get("lists", []):
+	for list: String in file.get("lists", []):
 		_lengths[list] = 0
 	_derived = []
 	features = []
-	for place in range(file.features.size()):
+	for place: int in range(file.features.size()):
 		_take_up_feature(file.features[place], place)
 	_take_up_layout(file.get("layout", {"is_plain": true}))
-	for column in file.get("states", []):
+	for column: Dictionary in file.get("states", []):
 		column.cells = _numbers(column.cells)
 	_spelled = {}
 	_outputs = file["outputs"] if file.has("outputs") else [file]
-	for output in _outputs:
+	for output: Dictionary in _outputs:
 		_take_up_output(output)
 	file.erase("states")
 	draw_seed = int(_outputs[0].draw.seed)
 	next_decision = 1
 
 
-func _take_up_layout(layout):
+func _take_up_layout(layout: Dictionary) -> void:
 	_layout = layout
-	for list in ["fields", "words", "buttons", "fillers"]:
+	for list: String in ["fields", "words", "buttons", "fillers"]:
 		layout[list] = layout.get(list, [])
-	for button in layout.buttons:
+	for button: Dictionary in layout.buttons:
 		_unpack(button)
-	for list in ["key_cells", "axis_cells", "usual_cells"]:
+	for list: String in ["key_cells", "axis_cells", "usual_cells"]:
 		layout[list] = _integers(layout.get(list, []))
 	layout["width"] = int(layout.get("width", 1))
 	layout["places"] = {}
-	for place in range(layout.fields.size()):
-		var path = layout.fields[place].path
-		var key = ""
-		for step in range(path.size()):
+	for place: int in range(layout.fields.size()):
+		var path: Array = layout.fields[place].path
+		var key: String = ""
+		for step: int in range(path.size()):
 			path[step] = path[step] if path[step] is String else int(path[step])
 			key += "." + str(path[step])
 		layout.places[key] = place
 
 
-func _take_up_output(output):
-	for column in output.columns:
+func _take_up_output(output: Dictionary) -> void:
+	for column: Dictionary in output.columns:
 		_unpack(column)
 		_take_up_kind(column)
-	for directive in output.rules + output.verdicts:
+	for directive: Dictionary in output.rules + output.verdicts:
 		_take_up_directive(directive)
 	output["settings"] = output.get("settings", {})
-	for setting in output.settings.values():
+	for setting: Dictionary in output.settings.values():
 		_unpack(setting)
 		if setting.has("amount"):
 			_spelled[setting.amount[0]] = setting.text
@@ -311,12 +401,12 @@ func _take_up_output(output):
 	output.draw.variety = _numbers(output.draw.variety)[0]
 	if output.pace != null:
 		_unpack_each(output.pace, ["acting", "most_owed"])
-		for spur in output.pace.spurs:
+		for spur: Dictionary in output.pace.spurs:
 			_unpack(spur)
 			_unpack_each(spur, ["bound", "spread"])
 
 
-func _take_up_feature(feature, place):
+func _take_up_feature(feature: Dictionary, place: int) -> void:
 	if feature.has("derived"):
 		feature["place"] = place
 		feature.of = _integers(feature.of)
@@ -333,68 +423,68 @@ func _take_up_feature(feature, place):
 	else:
 		feature["read_as"] = feature.sent_as
 	feature["is_number"] = feature.sent_as.kind == "number" and feature.read_as.kind == "number"
-	for known in [feature.name, feature.sent_name] + feature.get("merged", []):
+	for known: String in [feature.name, feature.sent_name] + feature.get("merged", []):
 		_places[known] = place
 		while known.rfind(".") >= 0:
 			known = known.substr(0, known.rfind("."))
 			_stems[known] = true
 
 
-func _take_up_kind(kind):
+func _take_up_kind(kind: Dictionary) -> void:
 	if not kind.has("values"):
 		return
-	var codes = {}
-	for code in range(kind["values"].size()):
+	var codes: Dictionary = {}
+	for code: int in range(kind["values"].size()):
 		codes[kind["values"][code]] = code
 	kind["codes"] = codes
 	kind.by_number = _table(kind.by_number)
 	kind.by_spelling = _table(kind.by_spelling)
 
 
-func _take_up_directive(directive):
-	var parts = [directive.get("when", []), directive.get("own", []), directive.get("scope", [])]
+func _take_up_directive(directive: Dictionary) -> void:
+	var parts: Array = [directive.get("when", []), directive.get("own", []), directive.get("scope", [])]
 	parts += directive.get("unless", [])
-	for branch in directive.get("stand_in", []):
+	for branch: Dictionary in directive.get("stand_in", []):
 		parts.append(branch["when"])
-	for part in parts:
-		for condition in part:
+	for part: Array in parts:
+		for condition: Dictionary in part:
 			_unpack(condition)
 			if condition.has("numbers"):
 				condition.numbers = _numbers(condition.numbers)
 	directive["yields_to"] = _integers(directive.get("yields_to", []))
 
 
-func _take_up_model(model):
+func _take_up_model(model: Dictionary) -> void:
 	_unpack(model)
-	for part in ["nodes", "tables", "numbers", "categories", "measures"]:
-		for each in model.get(part, []):
+	for part: String in ["nodes", "tables", "numbers", "categories", "measures"]:
+		for each: Dictionary in model.get(part, []):
 			_unpack(each)
 			if each.has("actions"):
 				each["values"] = _numbers(each["values"])
 				each.actions = _integers(_numbers(each.actions))
-	for voter in model.get("voters", []):
+	for voter: Dictionary in model.get("voters", []):
 		_take_up_model(voter)
 	if model.kind == "neighbours":
 		_take_up_neighbours(model)
 
 
-func _take_up_neighbours(model):
+func _take_up_neighbours(model: Dictionary) -> void:
 	model.k = int(model.k)
-	for part in ["action", "rank", "stretch", "context"]:
+	for part: String in ["action", "rank", "stretch", "context"]:
 		model[part] = _integers(_numbers(model[part]))
-	var rows = []
-	for _row in model.action:
+	var rows: Array = []
+	for _row: int in model.action:
 		rows.append(_filled(model.measures.size(), 0.0))
-	var mismatch = []
-	var is_number = []
-	for place in range(model.measures.size()):
-		var measure = model.measures[place]
-		var cells = _numbers(measure.get("cells", ""))
-		var shared = _file.states[int(measure.stored)].cells if measure.has("stored") else null
-		for at in [] if shared == null else model.rank:
+	var mismatch: Array = []
+	var is_number: Array = []
+	for place: int in range(model.measures.size()):
+		var measure: Dictionary = model.measures[place]
+		var cells: Array = _numbers(measure.get("cells", ""))
+		var shared: Variant = _file.states[int(measure.stored)].cells if measure.has("stored") else null
+		for at: int in [] if shared == null else model.rank:
 			cells.append(_scaled(measure, shared[at]))
 		measure.erase("cells")
-		for row in range(cells.size()):
+		for row: int in range(cells.size()):
 			rows[row][place] = cells[row]
 		mismatch.append(_numbers(measure.mismatch)[0] if measure.has("mismatch") else 0.0)
 		is_number.append(measure.has("scale"))
@@ -405,17 +495,17 @@ func _take_up_neighbours(model):
 	model["heaviest_first"] = _sorted(model.in_order, mismatch, -1.0)
 	if model.distance == "paper":
 		model["comparable"] = []
-		for row in rows:
+		for row: Array in rows:
 			model.comparable.append(_comparable(model, row))
 		return
 	_unpack(model.index)
-	for part in ["measure", "first", "second", "gaps"]:
+	for part: String in ["measure", "first", "second", "gaps"]:
 		model.index[part] = _integers(_numbers(model.index[part]))
 
 
 # JSON gives every number as a float.
-func _unpack(owner):
-	for key in owner.keys():
+func _unpack(owner: Dictionary) -> void:
+	for key: String in owner.keys():
 		if key in PACKED:
 			owner[key] = _numbers(owner[key])
 		elif key in ["feature", "column", "otherwise", "most", "cell"] and owner[key] != null:
@@ -424,67 +514,68 @@ func _unpack(owner):
 			owner[key] = _integers(owner[key])
 
 
-func _unpack_each(owner, keys):
-	for key in keys:
+func _unpack_each(owner: Dictionary, keys: Array) -> void:
+	for key: String in keys:
 		owner[key] = _numbers(owner[key])[0]
 
 
-func _numbers(packed):
-	var numbers = []
-	var levels = null if packed is String else _numbers(packed.levels)
-	var text = packed if levels == null else packed.codes
+func _numbers(packed: Variant) -> Array:
+	var numbers: Array = []
+	var text: String = packed if packed is String else packed.codes
 	if text == "":
 		return numbers
-	var stream = StreamPeerBuffer.new()
+	var stream: StreamPeerBuffer = StreamPeerBuffer.new()
 	stream.data_array = Marshalls.base64_to_raw(text)
-	if levels == null:
-		for _place in range(stream.get_size() >> 3):
+	if packed is String:
+		for _place: int in range(stream.get_size() >> 3):
 			numbers.append(stream.get_double())
-	elif levels.size() > 256:
-		for _place in range(stream.get_size() >> 1):
+		return numbers
+	var levels: Array = _numbers(packed.levels)
+	if levels.size() > 256:
+		for _place: int in range(stream.get_size() >> 1):
 			numbers.append(levels[stream.get_u16()])
 	else:
-		for code in stream.data_array:
+		for code: int in stream.data_array:
 			numbers.append(levels[code])
 	return numbers
 
 
-func _integers(numbers):
-	var integers = []
-	for number in numbers:
+func _integers(numbers: Array) -> Array:
+	var integers: Array = []
+	for number: float in numbers:
 		integers.append(int(number))
 	return integers
 
 
-func _table(table):
-	var keys = _numbers(table["keys"])
-	var by_number = {}
-	for place in range(keys.size()):
+func _table(table: Dictionary) -> Dictionary:
+	var keys: Array = _numbers(table["keys"])
+	var by_number: Dictionary = {}
+	for place: int in range(keys.size()):
 		by_number[keys[place]] = table["values"][place]
 	return by_number
 
 
-func _filled(size, value):
-	var array = []
-	for _place in range(size):
+func _filled(size: int, value: Variant) -> Array:
+	var array: Array = []
+	for _place: int in range(size):
 		array.append(value)
 	return array
 
 
-func _total(numbers):
-	var total = 0.0
-	for number in numbers:
+func _total(numbers: Array) -> float:
+	var total: float = 0.0
+	for number: float in numbers:
 		total += number
 	return total
 
 
 # Places by their keys, rising or falling. Equal ones keep their order, as Godot's sort would not.
-func _sorted(places, keys, direction):
-	var order = []
-	var ordered_keys = []
-	for place in places:
-		var key = keys[place] * direction
-		var at = ordered_keys.bsearch(key, false)
+func _sorted(places: Array, keys: Array, direction: float) -> Array:
+	var order: Array = []
+	var ordered_keys: Array = []
+	for place: int in places:
+		var key: float = keys[place] * direction
+		var at: int = ordered_keys.bsearch(key, false)
 		ordered_keys.insert(at, key)
 		order.insert(at, place)
 	return order
@@ -494,61 +585,66 @@ func _sorted(places, keys, direction):
 # A value is a float, a bool, a String, or null if it is missing.
 
 
-func _state(state):
-	var values = []
+func _state(state: Variant) -> Array:
+	var values: Array = []
 	values.resize(_file.features.size())
 	_ranks.clear()
-	for list in _lengths.keys():
+	for list: String in _lengths.keys():
 		_lengths[list] = 0
-	if state is Dictionary:
-		for key in state:
-			_put(values, str(key), state[key])
-	elif typeof(state) == TYPE_OBJECT:
-		_put_object(values, "", state)
-	else:
-		_put(values, "state", state)
-	for list in _lengths:
+	var members: Dictionary = _state_members(state)
+	_parents = [state] if typeof(state) == TYPE_OBJECT else []
+	for key: Variant in members:
+		_put(values, str(key), members[key])
+	_parents = []
+	for list: String in _lengths:
 		_put_plain(values, list + ".length", float(_lengths[list]))
 	return values
 
 
-func _put(values, path, value):
+func _put(values: Array, path: String, value: Variant) -> void:
 	if not (_places.has(path) or _stems.has(path) or _list_of(path) != null):
 		return
-	var plain = _plain(value)
+	var plain: Variant = _plain(value)
 	if plain != null:
 		_put_plain(values, path, plain)
 	elif typeof(value) == TYPE_OBJECT:
 		if is_instance_valid(value) and not value is Node and not _parents.has(value):
-			_put_object(values, path + ".", value)
-	elif value is Dictionary:
-		for key in value:
-			_put(values, path + "." + str(key), value[key])
+			_parents.append(value)
+			_put_members(values, path, value)
+			_parents.pop_back()
 	elif typeof(value) >= TYPE_ARRAY:
-		var is_vector = value.size() >= 2 and value.size() <= 4
-		for item in value if is_vector else []:
+		var is_vector: bool = value.size() >= 2 and value.size() <= 4
+		for item: Variant in value if is_vector else []:
 			is_vector = is_vector and (item is float or item is int or typeof(item) == TYPE_NIL)
-		for index in range(value.size()):
+		for index: int in range(value.size()):
 			_put(values, path + "." + ("xyzw"[index] if is_vector else str(index)), value[index])
-	elif typeof(value) != TYPE_NIL:
+	elif _components(value) != null:
 		_put_vector(values, path, _vector(value))
+	else:
+		_put_members(values, path, value)
 
 
-func _put_vector(values, path, numbers):
-	for index in range(numbers.size()):
-		var part = "xyzw"[index] if numbers.size() <= 4 else str(index)
+func _put_members(values: Array, path: String, value: Variant) -> void:
+	var members: Dictionary = _members(value)
+	for key: Variant in members:
+		_put(values, path + "." + str(key), members[key])
+
+
+func _put_vector(values: Array, path: String, numbers: Array) -> void:
+	for index: int in range(numbers.size()):
+		var part: String = "xyzw"[index] if numbers.size() <= 4 else str(index)
 		_put_plain(values, path + "." + part, numbers[index])
 
 
-func _put_plain(values, path, plain):
+func _put_plain(values: Array, path: String, plain: Variant) -> void:
 	if plain is String:
 		if plain == "":
 			return
-		var numbers = _vector_in(plain) if plain[0] in "(Xx" else null
+		var numbers: Variant = _vector_in(plain) if plain[0] in "(Xx" else null
 		if numbers != null:
 			_put_vector(values, path, numbers)
 			return
-		var angles = _rotator_in(plain)
+		var angles: Variant = _rotator_in(plain)
 		if angles != null:
 			_put_plain(values, path + ".pitch", angles[0])
 			_put_plain(values, path + ".yaw", angles[1])
@@ -556,13 +652,13 @@ func _put_plain(values, path, plain):
 			return
 	elif plain is float and is_nan(plain):
 		return
-	var place = _places.get(_numbered(path))
+	var place: Variant = _places.get(_numbered(path))
 	if place == null:
 		return
-	var feature = _file.features[place]
+	var feature: Dictionary = _file.features[place]
 	if feature.has("merged"):
 		# A feature's own name comes before those that were merged into it.
-		var rank = feature.merged.find(_numbered(path))
+		var rank: int = feature.merged.find(_numbered(path))
 		if rank > _ranks.get(place, rank):
 			return
 		_ranks[place] = rank
@@ -572,20 +668,22 @@ func _put_plain(values, path, plain):
 
 
 # The list whose length varies that a path is directly in, or null.
-func _list_of(path):
+func _list_of(path: String) -> Variant:
 	if _lengths.size() == 0 or path.rfind(".") < 0:
 		return null
-	var stem = path.substr(0, path.rfind("."))
-	return stem if _lengths.has(stem) else null
+	var stem: String = path.substr(0, path.rfind("."))
+	if _lengths.has(stem):
+		return stem
+	return null
 
 
 # An item of such a list goes by its place, even where it came as x, y, z or w. This counts it.
-func _numbered(path):
-	var list = _list_of(path)
+func _numbered(path: String) -> String:
+	var list: Variant = _list_of(path)
 	if list == null:
 		return path
-	var key = path.substr(list.length() + 1, path.length())
-	var place = int(key) if str(int(key)) == key else ["x", "y", "z", "w"].find(key)
+	var key: String = path.substr(list.length() + 1, path.length())
+	var place: int = int(key) if str(int(key)) == key else ["x", "y", "z", "w"].find(key)
 	if place < 0:
 		return path
 	if place >= _lengths[list]:
@@ -593,59 +691,49 @@ func _numbered(path):
 	return list + "." + str(place)
 
 
-func _put_object(values, stem, object):
-	_parents.append(object)
-	for variable in _variables(object):
-		if _places.has(stem + variable) or _stems.has(stem + variable):
-			_put(values, stem + variable, object.get(variable))
-	_parents.pop_back()
-
-
-func _variables(object):
-	var names = []
-	for property in object.get_property_list() if is_instance_valid(object) else []:
-		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
-			names.append(property.name)
-	return names
+func _state_members(state: Variant) -> Dictionary:
+	if typeof(state) >= TYPE_ARRAY:
+		return {"state": state}
+	return _node_state(state) if _is_node(state) else _members(state)
 
 
 # A float, a bool or a String, or null for what has parts.
-func _plain(value):
-	var type = typeof(value)
+func _plain(value: Variant) -> Variant:
+	var type: int = typeof(value)
 	if type == TYPE_STRING or type == TYPE_BOOL:
 		return value
 	if type == TYPE_INT:
 		return value * 1.0
-	if value is float:
+	if type == TYPE_FLOAT:
 		return _as_sent(value, DOUBLE_DIGITS)
-	if type == TYPE_NIL or type == TYPE_OBJECT or type == TYPE_DICTIONARY or type >= TYPE_ARRAY:
-		return null
-	return str(value) if _components(value) == null else null
+	if _is_name(value):
+		return str(value)
+	return null
 
 
-func _vector(value):
-	var numbers = []
-	for number in _components(value):
+func _vector(value: Variant) -> Array:
+	var numbers: Array = []
+	for number: Variant in _components(value):
 		numbers.append(number * 1.0 if number is int else _as_sent(number, SINGLE_DIGITS))
 	return numbers
 
 
 # With the digits that the client keeps. A Vector2's 0.7 is 0.699999988, which would otherwise
 # be on the other side of a threshold at 0.7.
-func _as_sent(number, digits):
-	var size = abs(number)
-	if is_nan(number) or size == INF or (size < 1000000.0 and number == floor(number)):
+func _as_sent(number: float, digits: int) -> float:
+	var size: float = absf(number)
+	if is_nan(number) or size == INF or (size < 1000000.0 and number == floorf(number)):
 		return number + 0.0
 	if size < 1e-300:
 		return 0.0
-	var exponent = int(floor(log(size) / log(10.0)))
-	var places = digits - 1 - exponent
-	var side = -1.0 if number < 0.0 else 1.0
-	var text = ""
+	var exponent: int = int(floorf(log(size) / log(10.0)))
+	var places: int = digits - 1 - exponent
+	var side: float = -1.0 if number < 0.0 else 1.0
+	var text: String = ""
 	if exponent >= -2 and places > 0:
-		var whole = floor(size * _tens[places] + 0.5)
+		var whole: float = floorf(size * _tens[places] + 0.5)
 		# Only near a half could writing it out give other digits.
-		if abs(size * _tens[places] - whole) < 0.25:
+		if absf(size * _tens[places] - whole) < 0.25:
 			return side * whole / _tens[places]
 		text = ("%." + str(places) + "f") % size
 	else:
@@ -653,37 +741,37 @@ func _as_sent(number, digits):
 	return side * _nearest(text.replace(".", "").lstrip("0"), -places)
 
 
-func _are_digits(text):
+func _are_digits(text: String) -> bool:
 	return text != "" and text.lstrip("0123456789") == ""
 
 
-func _unsigned(text):
+func _unsigned(text: String) -> String:
 	return text.substr(1, text.length()) if text.begins_with("-") or text.begins_with("+") else text
 
 
 # Null if it is no number.
-func _number_in(text):
+func _number_in(text: String) -> Variant:
 	text = text.strip_edges().replace(char(0x2212), "-").replace(char(0x221E), "inf").to_lower()
-	var side = -1.0 if text.begins_with("-") else 1.0
+	var side: float = -1.0 if text.begins_with("-") else 1.0
 	text = _unsigned(text)
 	if text in ["inf", "infinity", "nan"]:
 		return NAN if text == "nan" else side * INF
-	var parts = text.split("e")
-	var halves = parts[0].split(".")
-	var fraction = halves[1] if halves.size() > 1 else ""
-	var power = _unsigned(parts[1]) if parts.size() > 1 else "0"
+	var parts: PackedStringArray = text.split("e")
+	var halves: PackedStringArray = parts[0].split(".")
+	var fraction: String = halves[1] if halves.size() > 1 else ""
+	var power: String = _unsigned(parts[1]) if parts.size() > 1 else "0"
 	if parts.size() > 2 or halves.size() > 2:
 		return null
 	if not (_are_digits(halves[0] + fraction) and _are_digits(power)):
 		return null
-	var exponent = int(power.lstrip("0").substr(0, 9))
+	var exponent: int = int(power.lstrip("0").substr(0, 9))
 	if parts.size() > 1 and parts[1].begins_with("-"):
 		exponent = -exponent
 	return side * _nearest((halves[0] + fraction).lstrip("0"), exponent - fraction.length()) + 0.0
 
 
 # The double nearest to the digits times a power of ten. Godot's own reading can miss it.
-func _nearest(digits, exponent):
+func _nearest(digits: String, exponent: int) -> float:
 	if digits == "" or digits.length() + exponent < -330:
 		return 0.0
 	if digits.length() + exponent > 310:
@@ -691,41 +779,41 @@ func _nearest(digits, exponent):
 	if digits.length() <= 15 and exponent >= -22 and exponent <= 22:
 		return int(digits) / _tens[-exponent] if exponent < 0 else int(digits) * _tens[exponent]
 	# A long number in 32-bit words, the lowest first, with enough below the point to divide into.
-	var words = []
-	for place in range(digits.length() + (exponent if exponent > 0 else 0)):
-		var carry = int(digits[place]) if place < digits.length() else 0
-		for at in range(words.size()):
+	var words: Array = []
+	for place: int in range(digits.length() + (exponent if exponent > 0 else 0)):
+		var carry: int = int(digits[place]) if place < digits.length() else 0
+		for at: int in range(words.size()):
 			carry += words[at] * 10
 			words[at] = carry & WORD
 			carry >>= 32
 		if carry > 0:
 			words.append(carry)
-	var below = 3 + ((-exponent >> 3) if exponent < 0 else 0)
-	var lost = 0
+	var below: int = 3 + ((-exponent >> 3) if exponent < 0 else 0)
+	var lost: int = 0
 	words = _filled(below, 0) + words
-	for _step in range(-exponent):
-		var rest = 0
-		for at in range(words.size() - 1, -1, -1):
+	for _tenth: int in range(-exponent):
+		var rest: int = 0
+		for at: int in range(words.size() - 1, -1, -1):
 			rest = (rest << 32) + words[at]
-			# warning-ignore:integer_division
+			@warning_ignore("integer_division")
 			words[at] = rest / 10
 			rest %= 10
 		lost |= rest
-	var top = 0
-	var shift = 0
-	for bit in range(words.size() * 32 - 1, -1, -1):
-		var is_set = (words[bit >> 5] >> (bit & 31)) & 1
+	var top: int = 0
+	var shift: int = 0
+	for bit: int in range(words.size() * 32 - 1, -1, -1):
+		var is_set: int = (words[bit >> 5] >> (bit & 31)) & 1
 		if top < (1 << 60):
 			top = top * 2 + is_set
 			shift = bit - below * 32
 		else:
 			lost |= is_set
-	var half = int(shift * 0.5)
+	var half: int = int(shift * 0.5)
 	return (top if lost == 0 else top | 1) * pow(2.0, half) * pow(2.0, shift - half)
 
 
 # The numbers of "(1, 2)", "X=1 Y=2 Z=3" or "(X=1,Y=2,Z=3)", or null.
-func _vector_in(text):
+func _vector_in(text: String) -> Variant:
 	if "=" in text:
 		return _members_in(text, ["x y ", "x y z ", "x y w ", "x y z w "])
 	if text.begins_with("(") and text.ends_with(")"):
@@ -734,32 +822,34 @@ func _vector_in(text):
 
 
 # The angles of "P=1 Y=2 R=3" or "(Pitch=1,Yaw=2,Roll=3)", or null.
-func _rotator_in(text):
+func _rotator_in(text: String) -> Variant:
 	return _members_in(text, ["p y r ", "pitch yaw roll "]) if "=" in text else null
 
 
-func _members_in(text, layouts):
+func _members_in(text: String, layouts: Array) -> Variant:
 	if text.begins_with("(") and text.ends_with(")"):
 		text = text.substr(1, text.length() - 2)
 	elif not text[0] in "XxPp":
 		return null
-	var names = ""
-	var parts = []
-	for member in text.to_lower().replace(",", " ").split(" ", false):
-		var sides = member.split("=")
+	var names: String = ""
+	var parts: Array = []
+	for member: String in text.to_lower().replace(",", " ").split(" ", false):
+		var sides: PackedStringArray = member.split("=")
 		names += (sides[0] if sides.size() == 2 else "?") + " "
 		parts.append(sides[sides.size() - 1])
 	return _all_numbers(parts) if names in layouts else null
 
 
-func _all_numbers(parts):
-	var numbers = []
-	for part in parts:
+func _all_numbers(parts: Variant) -> Variant:
+	var numbers: Array = []
+	for part: String in parts:
 		numbers.append(_number_in(part))
-	return numbers if numbers.size() > 1 and not numbers.has(null) else null
+	if numbers.size() < 2 or numbers.has(null):
+		return null
+	return numbers
 
 
-func _as_number(value):
+func _as_number(value: Variant) -> float:
 	if value is String:
 		value = _number_in(value)
 	elif value is bool:
@@ -767,12 +857,14 @@ func _as_number(value):
 	return NAN if value == null else value
 
 
-func _or_missing(number):
-	return null if is_nan(number) else number
+func _or_missing(number: float) -> Variant:
+	if is_nan(number):
+		return null
+	return number
 
 
 # As a host takes a value in.
-func _admitted(kind, value):
+func _admitted(kind: Dictionary, value: Variant) -> Variant:
 	if value is String and kind.kind == "category":
 		return value
 	if value is String and kind.kind == "any":
@@ -783,13 +875,13 @@ func _admitted(kind, value):
 	return null if kind.kind == "boolean" and not value is bool else value
 
 
-func _converted(kind, value):
+func _converted(kind: Dictionary, value: Variant) -> Variant:
 	if value == null or kind.kind == "any":
 		return value
 	if kind.kind == "number":
 		return _or_missing(_as_number(value))
 	if kind.kind == "boolean":
-		var truth = value if value is bool else _truth(value)
+		var truth: Variant = value if value is bool else _truth(value)
 		if truth != null:
 			return truth
 	if value is float:
@@ -797,7 +889,7 @@ func _converted(kind, value):
 	return _respelled(kind, value if value is String else "true" if value else "false")
 
 
-func _truth(value):
+func _truth(value: Variant) -> Variant:
 	if value is float:
 		return value == 1.0 if value == 0.0 or value == 1.0 else null
 	if value == "0" or value == "1":
@@ -805,195 +897,188 @@ func _truth(value):
 	return {"false": false, "true": true}.get(value.strip_edges().to_lower())
 
 
-func _respelled(kind, text):
+func _respelled(kind: Dictionary, text: String) -> Variant:
 	if kind.codes.has(text):
 		return text
-	var number = _or_missing(_as_number(text))
+	var number: Variant = _or_missing(_as_number(text))
 	if number == null:
 		return kind.by_word.get(text.to_lower(), text)
 	return kind.by_spelling.get(number, text)
 
 
 # An action or an agent as the engine names it, or "" for none.
-func _action_text(action, depth):
-	if typeof(action) == TYPE_NIL or depth > MAX_DEPTH:
+func _action_text(action: Variant, depth: int) -> String:
+	if typeof(action) == TYPE_NIL or depth > MAX_DEPTH or (depth > 0 and _is_node(action)):
 		return ""
-	var plain = _plain(action)
+	var plain: Variant = _plain(action)
 	if plain is String:
 		return "" if plain.strip_edges() == "" else plain
 	if plain is bool:
 		return "true" if plain else "false"
 	if plain is float:
 		return str(action) if action is int else _number_text(plain)
-	var parts = []
-	if typeof(action) == TYPE_OBJECT:
-		if action is Node:
-			return "node %d" % action.get_instance_id()
-		for variable in _variables(action):
-			parts.append(action.get(variable))
-	elif action is Dictionary:
-		parts = action.values()
+	var parts: Array = []
+	if typeof(action) >= TYPE_ARRAY:
+		parts = Array(action)
 	else:
-		parts = action if typeof(action) >= TYPE_ARRAY else _vector(action)
-	var text = ""
-	for part in parts:
+		parts = _members(action).values() if _components(action) == null else _vector(action)
+	var text: String = ""
+	for part: Variant in parts:
 		text += "|" + _action_text(part, depth + 1)
 	return "" if text.length() == parts.size() else text.trim_prefix("|")
 
 
 # With the fewest digits that give the number back, for one that has up to 15.
-func _number_text(number):
-	var size = abs(number)
-	var side = "-" if number < 0.0 else ""
+func _number_text(number: float) -> String:
+	var size: float = absf(number)
+	var side: String = "-" if number < 0.0 else ""
 	if is_nan(number):
 		return ""
-	if number == floor(number):
+	if number == floorf(number):
 		return side + "%.0f" % size
 	if size < 1.0 / _tens[4]:
-		var exponent = int(floor(log(size) / log(10.0)))
+		var exponent: int = int(floorf(log(size) / log(10.0)))
 		return side + _decimal(size / pow(10.0, exponent), DOUBLE_DIGITS - 1) + "e-%02d" % -exponent
-	var places = 1
-	while places < 19 and floor(size * _tens[places] + 0.5) / _tens[places] != size:
+	var places: int = 1
+	while places < 19 and floorf(size * _tens[places] + 0.5) / _tens[places] != size:
 		if size * _tens[places] >= _tens[16]:
 			break
 		places += 1
-	var digits = str(int(floor(size * _tens[places] + 0.5))).pad_zeros(places + 1)
+	var digits: String = str(int(floorf(size * _tens[places] + 0.5))).pad_zeros(places + 1)
 	return side + digits.insert(digits.length() - places, ".")
 
 
-func _decimal(number, places):
+func _decimal(number: float, places: int) -> String:
 	return (("%." + str(places) + "f") % number).rstrip("0").rstrip(".")
 
 
 # An axis's number in an action's text, or null for none.
-func _amount_text(amount):
+func _amount_text(amount: Variant) -> Variant:
 	if amount == null or _spelled.has(amount):
 		return _spelled.get(amount)
-	var text = _number_text(amount)
-	return ("-" if amount < 0.0 else "") + _decimal(abs(amount), 15) if "e-" in text else text
+	var text: String = _number_text(amount)
+	return ("-" if amount < 0.0 else "") + _decimal(absf(amount), 15) if "e-" in text else text
 
 
 # Actions. One's text is its cells joined with |, and a cell of held keys has them joined with " + ".
 
 
 # The text of an action that the game gives, or "" for none. Its parts are matched by name.
-func _whole_text(action):
+func _whole_text(action: Variant) -> String:
 	if (action is Dictionary or typeof(action) >= TYPE_ARRAY) and action.size() == 0:
 		return NO_KEY
 	if _layout.fields.size() == 0 or _is_single(action):
 		return _action_text(action, 0)
-	var leaves = {}
+	var leaves: Dictionary = {}
 	_add_leaves(leaves, "", action, 0)
 	if _join(leaves.values(), "") == "":
 		return ""
-	var is_named = false
-	var is_flat = typeof(action) >= TYPE_ARRAY
-	for path in leaves:
+	var is_named: bool = false
+	var is_flat: bool = typeof(action) >= TYPE_ARRAY
+	for path: String in leaves:
 		is_named = is_named or _layout.places.has(path)
 		is_flat = is_flat and path.rfind(".") == 0
 	if not is_named and (is_flat or _layout.has("by_position")):
 		return _join(leaves.values(), "|")
-	var cells = []
-	for path in leaves:
-		var beyond = cells.size() if cells.size() > _layout.fields.size() else _layout.fields.size()
-		var place = _layout.places.get(path, beyond)
+	var cells: Array = []
+	for path: String in leaves:
+		var beyond: int = cells.size() if cells.size() > _layout.fields.size() else _layout.fields.size()
+		var place: int = _layout.places.get(path, beyond)
 		if leaves[path] != "" or _layout.places.has(path):
 			cells += _filled(place + 1 - cells.size(), "")
 			cells[place] = leaves[path]
 	return _join(cells, "|")
 
 
-func _is_single(value):
+func _is_single(value: Variant) -> bool:
 	return typeof(value) == TYPE_NIL or _plain(value) != null
 
 
-func _add_leaves(leaves, path, value, depth):
-	var parts = {}
+func _add_leaves(leaves: Dictionary, path: String, value: Variant, depth: int) -> void:
+	var parts: Dictionary = {}
 	if _is_single(value) or depth > MAX_DEPTH:
 		leaves[path] = _action_text(value, depth).replace("|", char(BAR_IN_A_CELL))
-	elif typeof(value) == TYPE_OBJECT:
-		for variable in [] if value is Node else _variables(value):
-			parts[variable] = value.get(variable)
-	elif value is Dictionary:
-		parts = value
-	elif typeof(value) < TYPE_ARRAY:
-		for number in _vector(value):
-			var part = ("rgba" if value is Color else "xyzw")[parts.size()]
+	elif _components(value) != null:
+		for number: float in _vector(value):
+			var part: String = ("rgba" if value is Color else "xyzw")[parts.size()]
 			parts[part] = number
+	elif typeof(value) < TYPE_ARRAY:
+		if not (depth > 0 and _is_node(value)):
+			parts = _members(value)
 	elif depth > 0 and _are_keys(value, path):
-		var held = []
-		for key in value:
+		var held: Array = []
+		for key: Variant in value:
 			if _action_text(key, 0) != "":
 				held.append(_action_text(key, 0))
 		leaves[path] = _joined(held).replace("|", char(BAR_IN_A_CELL))
 	else:
-		for place in range(value.size()):
+		for place: int in range(value.size()):
 			parts[place] = value[place]
-	for key in parts:
+	for key: Variant in parts:
 		_add_leaves(leaves, path + "." + str(key), parts[key], depth + 1)
 
 
-func _are_keys(items, path):
-	var is_known = _layout.places.has(path) and _layout.fields[_layout.places[path]].has("is_list")
-	for item in items:
+func _are_keys(items: Variant, path: String) -> bool:
+	var is_known: bool = _layout.places.has(path) and _layout.fields[_layout.places[path]].has("is_list")
+	for item: Variant in items:
 		if not (_is_single(item) if is_known else _plain(item) is String):
 			return false
 	return is_known or not _layout.places.has(path + ".0")
 
 
 # Whether an action is one word with no parts, such as Respawn among sticks and buttons.
-func _is_word(text):
+func _is_word(text: String) -> bool:
 	if _layout.words.has(text):
 		return true
 	if not _layout.has("any_word") or "|" in text or text == NO_KEY or text == NUMBER:
 		return false
-	var lower = text.to_lower()
-	var is_data = text[0] in "-+.([{0123456789" or text[0] == char(0x2212)
-	for start in ["x=", "p=", "array(", "tensor("]:
+	var lower: String = text.to_lower()
+	var is_data: bool = text[0] in "-+.([{0123456789" or text[0] == char(0x2212)
+	for start: String in ["x=", "p=", "array(", "tensor("]:
 		is_data = is_data or lower.begins_with(start)
 	return not (is_data or lower == "true" or lower == "false")
 
 
-func _cells(text):
-	var cells = []
-	for cell in [] if text == NO_KEY else text.split("|"):
-		var numbers = _vector_in(cell.replace("[", "(").replace("]", ")")) if _layout.has("unpacks") else null
+func _cells(text: String) -> Array:
+	var cells: Array = []
+	for cell: String in [] if text == NO_KEY else Array(text.split("|")):
+		var numbers: Variant = _vector_in(cell.replace("[", "(").replace("]", ")")) if _layout.has("unpacks") else null
 		if numbers == null and _layout.has("unpacks"):
 			numbers = _rotator_in(cell)
 		if numbers == null:
 			cells += _keys(cell) if _layout.has("is_key_set") else [cell]
 			continue
-		for number in numbers:
+		for number: float in numbers:
 			cells.append(_number_text(number))
 	if _layout.has("is_key_set"):
 		cells = [_joined(cells)]
 	cells += _filled(_layout.width - cells.size(), "")
-	for place in _layout.key_cells:
+	for place: int in _layout.key_cells:
 		cells[place] = _in_order(_keys(cells[place]))
-	for place in range(_layout.fillers.size()):
+	for place: int in range(_layout.fillers.size()):
 		if cells[place] == "":
 			cells[place] = _layout.fillers[place]
 	return cells
 
 
-func _text(cells):
-	var text = _join(_keys(cells[0]) if _layout.has("is_key_set") else cells, "|")
+func _text(cells: Array) -> String:
+	var text: String = _join(_keys(cells[0]) if _layout.has("is_key_set") else cells, "|")
 	if text.rstrip("|") == "":
 		return NO_KEY
 	return text.rstrip("|") if _layout.has("trims") else text
 
 
-func _keys(cell):
+func _keys(cell: String) -> Array:
 	return [] if cell == "" or cell == NO_KEY else Array(cell.split(" + "))
 
 
-func _joined(keys):
+func _joined(keys: Array) -> String:
 	return NO_KEY if keys.size() == 0 else _join(keys, " + ")
 
 
-func _in_order(keys):
-	var distinct = []
-	for key in keys:
+func _in_order(keys: Array) -> String:
+	var distinct: Array = []
+	for key: String in keys:
 		if not distinct.has(key):
 			distinct.append(key)
 	distinct.sort()
@@ -1001,38 +1086,38 @@ func _in_order(keys):
 
 
 # An action as the output of choices and buttons has it.
-func _without_numbers(text):
+func _without_numbers(text: String) -> String:
 	if _layout.has("is_plain") or _is_word(text):
 		return text
-	var cells = _cells(text)
-	for place in _layout.axis_cells:
-		var cell = cells[place]
+	var cells: Array = _cells(text)
+	for place: int in _layout.axis_cells:
+		var cell: String = cells[place]
 		# Scripts from here on have letters with no capitals.
-		var is_word = cell != "" and (cell[0].to_upper() != cell[0].to_lower() or cell[0] >= char(0x3040))
+		var is_word: bool = cell != "" and (cell[0].to_upper() != cell[0].to_lower() or cell[0] >= char(0x3040))
 		if not is_word or _are_digits(cell[cell.length() - 1]) or cell.to_lower() in NO_NUMBERS:
 			cells[place] = NUMBER
 	return _text(cells)
 
 
 # The deciding axis's number in a whole action, or null.
-func _amount_in(text):
+func _amount_in(text: String) -> Variant:
 	if _is_word(text):
 		return null
-	var cell = _cells(text)[_output.axis.cell]
-	var number = 0.0 if cell == "" and _output.axis.may_be_absent else _as_number(cell)
-	return null if is_nan(number) or is_inf(number) else number
+	var cell: String = _cells(text)[_output.axis.cell]
+	var number: float = 0.0 if cell == "" and _output.axis.may_be_absent else _as_number(cell)
+	return null if is_inf(number) else _or_missing(number)
 
 
-func _range_of(amount):
+func _range_of(amount: Variant) -> Variant:
 	return null if amount == null else _output.actions[_output.axis.edges.bsearch(amount, false)]
 
 
 # A whole action, from that of the choices and buttons if there are any, and each axis's number.
-func _composed(joined, numbers):
+func _composed(joined: Variant, numbers: Array) -> Variant:
 	if numbers.size() == 0 or (joined != null and _is_word(joined)):
 		return joined
-	var cells = _filled(_layout.width, NUMBER) if joined == null else _cells(joined)
-	for axis in range(numbers.size()):
+	var cells: Array = _filled(_layout.width, NUMBER) if joined == null else _cells(joined)
+	for axis: int in range(numbers.size()):
 		if cells[_layout.axis_cells[axis]] == NUMBER:
 			if numbers[axis] == null:
 				return null
@@ -1041,10 +1126,10 @@ func _composed(joined, numbers):
 
 
 # The value that a setting's choice or button has in an action. Null for a word.
-func _value_of(part, action):
+func _value_of(part: Dictionary, action: String) -> Variant:
 	if _is_word(action):
 		return null
-	var cell = _cells(action)[part.cell]
+	var cell: String = _cells(action)[part.cell]
 	if not part.has("off_on"):
 		return cell
 	if part.has("key"):
@@ -1052,10 +1137,10 @@ func _value_of(part, action):
 	return "true" if cell.strip_edges().to_lower() == "true" or _as_number(cell) > 0.0 else "false"
 
 
-func _with_part(part, value, action):
-	var cells = _cells(_layout.at_rest if _is_word(action) else action)
+func _with_part(part: Dictionary, value: Variant, action: String) -> String:
+	var cells: Array = _cells(_layout.at_rest if _is_word(action) else action)
 	if part.has("key"):
-		var held = _keys(cells[part.cell])
+		var held: Array = _keys(cells[part.cell])
 		held.erase(part.key)
 		cells[part.cell] = _in_order(held + [part.key] if value == "true" else held)
 	else:
@@ -1064,24 +1149,24 @@ func _with_part(part, value, action):
 
 
 # An action as the game would send it.
-func _value(text):
-	var fields = _layout.fields
+func _value(text: Variant) -> Variant:
+	var fields: Array = _layout.fields
 	if text == null or fields.size() == 0 or _is_word(text):
 		return text
 	if _layout.has("is_key_set"):
 		return _typed_keys(_cells(text)[0], _layout.has("keys_quoted"))
 	if fields.size() == 1 and fields[0].path.size() == 0:
 		return _typed(text, fields[0].has("quoted"))
-	var cells = [] if text == NO_KEY else Array(text.split("|"))
+	var cells: Array = [] if text == NO_KEY else Array(text.split("|"))
 	if cells.size() > fields.size():
 		return text
-	var root = {}
-	for place in range(cells.size()):
-		var path = fields[place].path
+	var root: Dictionary = {}
+	for place: int in range(cells.size()):
+		var path: Array = fields[place].path
 		if cells[place] == "" or path.size() == 0:
 			continue
-		var holder = root
-		for step in range(path.size() - 1):
+		var holder: Dictionary = root
+		for step: int in range(path.size() - 1):
 			if not holder.has(path[step]):
 				holder[path[step]] = {}
 			holder = holder[path[step]] if holder[path[step]] is Dictionary else {}
@@ -1092,56 +1177,60 @@ func _value(text):
 	return [] if root.size() == 0 and _layout.has("is_flat_list") else _with_lists(root)
 
 
-func _with_lists(value):
+func _with_lists(value: Variant) -> Variant:
 	if not value is Dictionary:
 		return value
-	var items = []
-	var named = {}
-	var is_list = value.size() > 0
-	for key in value:
+	var items: Array = []
+	var named: Dictionary = {}
+	var is_list: bool = value.size() > 0
+	for key: Variant in value:
 		named[str(key)] = _with_lists(value[key])
 		is_list = is_list and key is int
 		if is_list:
 			items += _filled(key + 1 - items.size(), null)
 			items[key] = named[str(key)]
-	return items if is_list else named
+	if is_list:
+		return items
+	return named
 
 
-func _typed_keys(cell, is_quoted):
-	var held = []
-	for key in _keys(cell):
+func _typed_keys(cell: String, is_quoted: bool) -> Array:
+	var held: Array = []
+	for key: String in _keys(cell):
 		held.append(_typed(key, is_quoted))
 	return held
 
 
 # The boolean that a cell spells, or the number if JSON would spell it so. A code such as 01 stays.
-func _typed(cell, is_quoted):
+func _typed(cell: String, is_quoted: bool) -> Variant:
 	cell = cell.replace(char(BAR_IN_A_CELL), "|")
 	if is_quoted:
 		return cell
-	var word = cell.strip_edges().to_lower()
+	var word: String = cell.strip_edges().to_lower()
 	if word == "true" or word == "false":
 		return word == "true"
-	var number = _as_number(cell)
+	var number: float = _as_number(cell)
 	if is_nan(number) or is_inf(number) or word.length() < cell.length():
 		return cell
-	var halves = word.trim_prefix("-").split("e")[0].split(".")
-	var is_json = _are_digits(halves[0]) and _are_digits(halves[halves.size() - 1])
-	return number if is_json and (halves[0] == "0" or halves[0][0] != "0") else cell
+	var halves: PackedStringArray = word.trim_prefix("-").split("e")[0].split(".")
+	var is_json: bool = _are_digits(halves[0]) and _are_digits(halves[halves.size() - 1])
+	if is_json and (halves[0] == "0" or halves[0][0] != "0"):
+		return number
+	return cell
 
 
 # A value with each dictionary that has just a vector's parts made that vector.
-func _with_vectors(value):
+func _with_vectors(value: Variant) -> Variant:
 	if value is Array:
-		for place in range(value.size()):
+		for place: int in range(value.size()):
 			value[place] = _with_vectors(value[place])
 	if not value is Dictionary:
 		return value
-	for key in value.keys():
+	for key: Variant in value.keys():
 		value[key] = _with_vectors(value[key])
-	for names in ["xy", "xyz", "xyzw", "rgba"]:
-		var numbers = []
-		for part in names:
+	for names: String in ["xy", "xyz", "xyzw", "rgba"]:
+		var numbers: Array = []
+		for part: String in names:
 			if value.get(part) is float:
 				numbers.append(value[part])
 		if numbers.size() == names.length() and numbers.size() == value.size():
@@ -1153,47 +1242,47 @@ func _with_vectors(value):
 
 
 # It takes out of `allowed` the whole actions that its answer rules out.
-func _step(mind, last, allowed):
-	var step = Step.new()
-	var axis = _output.get("axis")
-	var cells = []
-	for column in _output.columns:
-		var value = mind.state[column.feature]
+func _step(mind: Mind, last: Mind, allowed: Variant) -> Step:
+	var step: Step = Step.new()
+	var axis: Variant = _output.get("axis")
+	var cells: Array = []
+	for column: Dictionary in _output.columns:
+		var value: Variant = mind.state[column.feature]
 		if column.kind == "number":
 			cells.append(NAN if value == null else value)
 		else:
 			cells.append(_code(column, _converted(column, value)))
-	var evidence = _weigh(_output.model, cells)
-	var average = evidence.order[0] if evidence.get("amount") != null else -1
-	var ranked = []
-	for code in evidence.order:
+	var evidence: Dictionary = _weigh(_output.model, cells)
+	var average: int = evidence.order[0] if evidence.get("amount") != null else -1
+	var ranked: Array = []
+	for code: int in evidence.order:
 		if axis == null or axis.taught[code] or code == average:
 			ranked.append(_output.actions[code])
 			step.scores[_output.actions[code]] = evidence.scores[code]
 
-	var permitted = null
+	var permitted: Variant = null
 	if allowed != null and axis == null:
 		permitted = []
-		for text in allowed:
+		for text: String in allowed:
 			permitted.append(_without_numbers(text))
-	var speakers = _speakers(mind.state)
-	var memory = mind.memory if last == null else last.memory
-	var ruling = _ruling(ranked, speakers, mind.state, permitted)
+	var speakers: Array = _speakers(mind.state)
+	var memory: Array = mind.memory if last == null else last.memory
+	var ruling: Ruling = _ruling(ranked, speakers, mind.state, permitted)
 	mind.memory = _settle(ruling, step.scores, mind.state, memory)
 	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
 		# A wait that the designer brought about is not one to make up for later.
-		var unaided = _ruling(ranked, [], mind.state, permitted)
+		var unaided: Ruling = _ruling(ranked, [], mind.state, permitted)
 		if unaided.first != ruling.first:
 			mind.memory[1] = _settle(unaided, step.scores, mind.state, memory)[1]
 	if axis == null:
-		var agrees = []
-		for given in [] if permitted == null else permitted:
+		var agrees: Array = []
+		for given: String in [] if permitted == null else permitted:
 			agrees.append(mind.memory[0] != null and _allows([given], mind.memory[0]))
 		_keep_agreeing(allowed, agrees, true)
 	else:
-		var amount = ruling.winner.amount
+		var amount: Variant = ruling.winner.amount
 		if amount == null and mind.memory[0] != null:
-			var chosen = _output.actions.find(mind.memory[0])
+			var chosen: int = _output.actions.find(mind.memory[0])
 			amount = evidence.amount if chosen == average else axis.typical[chosen]
 		step.amount = _nearest_allowed(_limited(amount, speakers, ruling.winner.named_by), allowed)
 		if step.amount != amount:
@@ -1205,42 +1294,42 @@ func _step(mind, last, allowed):
 
 
 # A limit that is weaker than the speaker which named the number has no say.
-func _limited(amount, speakers, named_by):
-	for place in range(named_by + 1, speakers.size()):
-		var limit = _output.settings.get(speakers[place][0].action, {}).get("limit")
+func _limited(amount: Variant, speakers: Array, named_by: int) -> Variant:
+	for place: int in range(named_by + 1, speakers.size()):
+		var limit: Variant = _output.settings.get(speakers[place][0].action, {}).get("limit")
 		if limit != null and amount != null:
 			amount = limit[0] if amount < limit[0] else limit[1] if amount > limit[1] else amount
 	return amount
 
 
 # An axis is free if any allowed action leaves it out.
-func _nearest_allowed(amount, allowed):
+func _nearest_allowed(amount: Variant, allowed: Variant) -> Variant:
 	if allowed == null:
 		return amount
-	var numbers = []
-	var nearest = null
-	for text in allowed:
+	var numbers: Array = []
+	var nearest: Variant = null
+	for text: String in allowed:
 		if _is_word(text) or _cells(text)[_output.axis.cell] == "":
 			return amount
-		var number = _amount_in(text)
+		var number: Variant = _amount_in(text)
 		numbers.append(number)
 		if number != null and amount != null:
-			if nearest == null or abs(number - amount) < abs(nearest - amount):
+			if nearest == null or absf(number - amount) < absf(nearest - amount):
 				nearest = number
 	_keep_agreeing(allowed, numbers, nearest)
 	return nearest
 
 
 # An allowed action that leaves out one of the usual parts allows any value of it.
-func _allows(allowed, action):
+func _allows(allowed: Array, action: String) -> bool:
 	if allowed.has(action):
 		return true
 	if _layout.usual_cells.size() == 0 or _is_word(action):
 		return false
-	var own = _cells(action)
-	for given in allowed:
-		var cells = [] if _is_word(given) else _cells(given)
-		for place in [] if cells.size() == 0 else _layout.usual_cells:
+	var own: Array = _cells(action)
+	for given: String in allowed:
+		var cells: Array = [] if _is_word(given) else _cells(given)
+		for place: int in [] if cells.size() == 0 else _layout.usual_cells:
 			if cells[place] == "":
 				cells[place] = own[place]
 		if cells == own:
@@ -1248,25 +1337,25 @@ func _allows(allowed, action):
 	return false
 
 
-func _keep_agreeing(allowed, own, answer):
-	for place in range(own.size() - 1, -1, -1):
+func _keep_agreeing(allowed: Variant, own: Array, answer: Variant) -> void:
+	for place: int in range(own.size() - 1, -1, -1):
 		if own[place] != answer:
-			_remove(allowed, place)
+			allowed.remove_at(place)
 
 
 # Derived features.
 
 
-func _next_mind(last, state, time):
-	var mind = Mind.new()
+func _next_mind(last: Mind, state: Array, time: float) -> Mind:
+	var mind: Mind = Mind.new()
 	mind.state = state
 	mind.time = time
 	if last != null:
 		mind.earlier = [last.memory[0], last.earlier[0], last.earlier[1]]
-		var is_kept_up = last.steps > 0.0 and last.memory[0] == last.earlier[0]
+		var is_kept_up: bool = last.steps > 0.0 and last.memory[0] == last.earlier[0]
 		mind.steps = last.steps + 1.0 if is_kept_up else 1.0
 		mind.since = last.since if is_kept_up else last.time
-	for feature in _derived:
+	for feature: Dictionary in _derived:
 		if feature.has("weights"):
 			state[feature.place] = _weighted_sum(feature, state)
 		elif last == null:
@@ -1283,33 +1372,33 @@ func _next_mind(last, state, time):
 
 
 # A button counts as the player's were written, even one that was left out.
-func _label(action):
-	var text = action
+func _label(action: Variant) -> Variant:
+	var text: Variant = action
 	if not (action == null or _output.labels.has(action) or _output.has("axis") or _is_word(action)):
-		for button in _layout.buttons:
+		for button: Dictionary in _layout.buttons:
 			text = _with_part(button, _value_of(button, text), text)
 	return _output.labels.get(text, action)
 
 
-func _weighted_sum(feature, state):
-	var total = 0.0
-	for term in feature.of.size():
+func _weighted_sum(feature: Dictionary, state: Array) -> Variant:
+	var total: float = 0.0
+	for term: int in feature.of.size():
 		if state[feature.of[term]] == null:
 			return null
 		total += feature.weights[term] * state[feature.of[term]]
 	return _gap(total, 0.0)
 
 
-func _gap(a, b):
+func _gap(a: Variant, b: Variant) -> Variant:
 	if a == null or b == null:
 		return null
-	return _to_nine_places(a - b) if abs(a - b) < 1000000.0 else _or_missing(a - b)
+	return _to_nine_places(a - b) if absf(a - b) < 1000000.0 else _or_missing(a - b)
 
 
 # A half goes to the even side.
-func _to_nine_places(number):
-	var scaled = number * _tens[9]
-	var whole = floor(scaled)
+func _to_nine_places(number: float) -> float:
+	var scaled: float = number * _tens[9]
+	var whole: float = floorf(scaled)
 	if scaled - whole > 0.5 or (scaled - whole == 0.5 and int(whole) % 2 != 0):
 		whole += 1.0
 	return whole / _tens[9]
@@ -1318,60 +1407,60 @@ func _to_nine_places(number):
 # Rules and verdicts.
 
 
-func _hold(conditions, state):
-	for condition in conditions:
-		var value = state[condition.feature]
-		var is_range = condition.has("range")
+func _hold(conditions: Array, state: Array) -> bool:
+	for condition: Dictionary in conditions:
+		var value: Variant = state[condition.feature]
+		var is_range: bool = condition.has("range")
 		if is_range and not value is float:
 			value = _or_missing(_as_number(value))
 		if value == null:
 			if not condition.missing:
 				return false
 		elif is_range:
-			var ends = condition["range"]
+			var ends: Array = condition["range"]
 			if value < ends[0] or value > ends[1] or (value == ends[1] and not condition.closed):
 				return false
 		else:
-			var listed = "texts" if value is String else "booleans" if value is bool else "numbers"
+			var listed: String = "texts" if value is String else "booleans" if value is bool else "numbers"
 			if condition[listed].has(value) == condition.negated:
 				return false
 	return true
 
 
-func _reaches(verdict, state):
+func _reaches(verdict: Dictionary, state: Array) -> bool:
 	if not _hold(verdict.scope, state):
 		return false
-	for part in verdict.unless:
+	for part: Array in verdict.unless:
 		if _hold(part, state):
 			return false
 	return true
 
 
 # Each is a rule or verdict, and whether it was given in this very state. The weakest come first.
-func _speakers(state):
-	var speakers = []
-	var own = []
-	var applies = []
-	for verdict in _output.verdicts:
-		var is_own = _hold(verdict.own, state)
+func _speakers(state: Array) -> Array:
+	var speakers: Array = []
+	var own: Array = []
+	var applies: Array = []
+	for verdict: Dictionary in _output.verdicts:
+		var is_own: bool = _hold(verdict.own, state)
 		applies.append(is_own or _reaches(verdict, state))
 		if is_own:
 			own.append([verdict, true])
 		elif applies.back():
-			var yields = false
-			for approval in verdict.yields_to:
+			var yields: bool = false
+			for approval: int in verdict.yields_to:
 				yields = yields or applies[approval]
 			if not yields:
 				speakers.append([verdict, false])
 	speakers += own
-	for place in range(_output.rules.size() - 1, -1, -1):
+	for place: int in range(_output.rules.size() - 1, -1, -1):
 		if _hold(_output.rules[place]["when"], state):
 			speakers.append([_output.rules[place], false])
 	return speakers
 
 
-func _ruling(ranked, speakers, state, allowed):
-	var ruling = Ruling.new()
+func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> Ruling:
+	var ruling: Ruling = Ruling.new()
 	ruling.winner = Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
@@ -1379,12 +1468,12 @@ func _ruling(ranked, speakers, state, allowed):
 		return ruling
 	_candidates = []
 	_barred = {}
-	for action in ranked:
+	for action: Variant in ranked:
 		_candidates.append(Candidate.new(action))
-	for place in range(speakers.size()):
+	for place: int in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
-	var options = {}
-	for candidate in _candidates:
+	var options: Dictionary = {}
+	for candidate: Candidate in _candidates:
 		if candidate.source != Source.STRUCK and (allowed == null or _allows(allowed, candidate.action)):
 			if ruling.first == null:
 				ruling.first = candidate.action
@@ -1394,10 +1483,10 @@ func _ruling(ranked, speakers, state, allowed):
 	return ruling
 
 
-func _hear(directive, is_own, speaking, state):
-	var setting = _output.settings.get(directive.action, {})
-	var bars = directive.kind == "reject" or directive.kind == "never"
-	var wanted = directive.action if not bars else directive.instead if is_own else null
+func _hear(directive: Dictionary, is_own: bool, speaking: int, state: Array) -> void:
+	var setting: Dictionary = _output.settings.get(directive.action, {})
+	var bars: bool = directive.kind == "reject" or directive.kind == "never"
+	var wanted: Variant = directive.action if not bars else directive.instead if is_own else null
 	if setting.has("cell"):
 		if bars:
 			_bar_part(setting, _replacement(directive, speaking, state, {}))
@@ -1405,13 +1494,13 @@ func _hear(directive, is_own, speaking, state):
 			_set_part(wanted)
 		return
 	if bars and not setting.has("limit"):
-		var action = setting.get("action", directive.action)
+		var action: Variant = setting.get("action", directive.action)
 		_barred[action] = true
 		# An axis's stand-in may give another number in the very range that is barred.
-		var closed = _barred.duplicate()
+		var closed: Dictionary = _barred.duplicate()
 		closed.erase(setting.get("action"))
-		var replacement = _replacement(directive, speaking, state, closed)
-		for place in range(_candidates.size() - 1, -1, -1):
+		var replacement: Candidate = _replacement(directive, speaking, state, closed)
+		for place: int in range(_candidates.size() - 1, -1, -1):
 			if _candidates[place].action == action:
 				_strike(place, replacement)
 	if wanted != null:
@@ -1419,27 +1508,27 @@ func _hear(directive, is_own, speaking, state):
 		_barred.erase(_candidates[0].action)
 
 
-func _named(text, source, speaking):
-	var setting = _output.settings.get(text, {})
-	var candidate = Candidate.new(setting.get("action", text), source)
+func _named(text: String, source: int, speaking: int) -> Candidate:
+	var setting: Dictionary = _output.settings.get(text, {})
+	var candidate: Candidate = Candidate.new(setting.get("action", text), source)
 	candidate.amount = setting.get("amount", [null])[0]
 	candidate.named_by = speaking
 	return candidate
 
 
 # What the designer named may lift an earlier bar. What the stand-in suggests may not.
-func _replacement(directive, speaking, state, barred):
-	var branches = directive.get("stand_in", [])
-	for branch in branches:
+func _replacement(directive: Dictionary, speaking: int, state: Array, barred: Dictionary) -> Candidate:
+	var branches: Array = directive.get("stand_in", [])
+	for branch: Dictionary in branches:
 		if _hold(branch["when"], state):
-			var offered = _named(branch.action, Source.DESIGNER if branch.named else Source.STAND_IN, speaking)
+			var offered: Candidate = _named(branch.action, Source.DESIGNER if branch.named else Source.STAND_IN, speaking)
 			return offered if branch.named or not barred.has(offered.action) else null
 	if branches.size() > 0 or directive.get("instead") == null:
 		return null
 	return _named(directive.instead, Source.DESIGNER, speaking)
 
 
-func _strike(place, replacement):
+func _strike(place: int, replacement: Candidate) -> void:
 	_barred[_candidates[place].action] = true
 	_candidates[place] = Candidate.new(_candidates[place].action, Source.STRUCK)
 	if replacement != null:
@@ -1447,19 +1536,19 @@ func _strike(place, replacement):
 
 
 # Each action that has the barred value keeps its other parts.
-func _bar_part(part, named):
-	var values = []
-	var other = null
+func _bar_part(part: Dictionary, named: Candidate) -> void:
+	var values: Array = []
+	var other: Variant = null
 	if part.has("off_on"):
 		other = "false" if part.value == "true" else "true"
-	for candidate in _candidates:
+	for candidate: Candidate in _candidates:
 		values.append(null if candidate.source == Source.STRUCK else _value_of(part, candidate.action))
 		if other == null and values.back() != part.value:
 			other = values.back()
-	for place in range(values.size() - 1, -1, -1):
+	for place: int in range(values.size() - 1, -1, -1):
 		if values[place] != part.value:
 			continue
-		var old = _candidates[place]
+		var old: Candidate = _candidates[place]
 		if named != null:
 			_strike(place, _changed(old, named.action, named.source))
 		elif other != null:
@@ -1468,34 +1557,34 @@ func _bar_part(part, named):
 			_strike(place, null)
 
 
-func _set_part(wanted):
-	var changed = []
-	for old in _candidates:
+func _set_part(wanted: String) -> void:
+	var changed: Array = []
+	for old: Candidate in _candidates:
 		changed.append(old if old.source == Source.STRUCK else _changed(old, wanted, Source.DESIGNER))
-	var firsts = {}
-	for candidate in changed + _candidates:
-		var key = ("-" if candidate.source == Source.STRUCK else "+") + candidate.action
+	var firsts: Dictionary = {}
+	for candidate: Candidate in changed + _candidates:
+		var key: String = ("-" if candidate.source == Source.STRUCK else "+") + candidate.action
 		if not firsts.has(key):
 			firsts[key] = candidate
 	_candidates = firsts.values()
 
 
-func _changed(candidate, named, source):
-	var part = _output.settings.get(named)
+func _changed(candidate: Candidate, named: String, source: int) -> Candidate:
+	var part: Variant = _output.settings.get(named)
 	return Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
 
 
 # The draw and the habits. The answer is the first part of the memory that comes back.
 
 
-func _settle(ruling, scores, state, memory):
+func _settle(ruling: Ruling, scores: Dictionary, state: Array, memory: Array) -> Array:
 	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
 		return _after(ruling.first, memory)
 	if ruling.winner.source == Source.LEARNER and _output.draw.variety > 0.0:
-		var drawn = _drawn(ruling.options, scores)
+		var drawn: String = _drawn(ruling.options, scores)
 		if drawn != ruling.first:
 			return _after(drawn, memory)
-	var due = _output.follow_ups.get(memory[0])
+	var due: Variant = _output.follow_ups.get(memory[0])
 	if due != null and due.outranks.has(ruling.first) and ruling.options.find(due.action) > 0:
 		return _after(due.action, memory)
 	if _output.pace != null and ruling.first == _output.pace.idle:
@@ -1503,60 +1592,60 @@ func _settle(ruling, scores, state, memory):
 	return _after(ruling.first, memory)
 
 
-func _after(action, memory):
-	var owed = memory[1]
+func _after(action: Variant, memory: Array) -> Array:
+	var owed: float = memory[1]
 	if _output.pace != null and action != null and action != _output.pace.idle:
 		owed -= 1.0 - _output.pace.acting
 		owed = owed if owed > 0.0 else 0.0
 	return [action, owed, 0]
 
 
-func _drawn(options, scores):
-	var top = 0.0
-	for action in options:
+func _drawn(options: Array, scores: Dictionary) -> String:
+	var top: float = 0.0
+	for action: String in options:
 		if scores.get(action, 0.0) > top:
 			top = scores[action]
 	if top == 0.0:
 		return options[0]
-	var weights = []
-	for action in options:
+	var weights: Array = []
+	for action: String in options:
 		weights.append(pow(scores.get(action, 0.0) / top, 1.0 / _output.draw.variety))
-	var total = _total(weights)
-	var roll = _stirred(_stirred(int(draw_seed)) + int(next_decision)) / (WORD + 1.0)
-	var end = 0.0
-	for place in range(options.size()):
+	var total: float = _total(weights)
+	var roll: float = _stirred(_stirred(int(draw_seed)) + int(next_decision)) / (WORD + 1.0)
+	var end: float = 0.0
+	for place: int in range(options.size()):
 		end += weights[place] / total
 		if roll < end:
 			return options[place]
 	return options[0]
 
 
-func _stirred(number):
+func _stirred(number: int) -> int:
 	number = ((number & WORD) + 0x6A09E667) & WORD
-	for factor in [0x3C6EF373, 0x510E527F, 0x5BE0CD19]:
+	for factor: int in [0x3C6EF373, 0x510E527F, 0x5BE0CD19]:
 		number = ((number ^ (number >> 15)) * factor) & WORD
 	return number ^ (number >> 16)
 
 
 # For when waiting is the first option.
-func _keep_pace(pace, options, scores, state, memory):
-	var share = 0.0
-	for place in range(1, options.size()):
+func _keep_pace(pace: Dictionary, options: Array, scores: Dictionary, state: Array, memory: Array) -> Array:
+	var share: float = 0.0
+	for place: int in range(1, options.size()):
 		share += scores.get(options[place], 0.0)
-	var keenest = null
-	var most = 0.0
-	for spur in pace.spurs:
-		var excess = spur.direction * (_as_number(state[spur.feature]) - spur.bound) / spur.spread
+	var keenest: Variant = null
+	var most: float = 0.0
+	for spur: Dictionary in pace.spurs:
+		var excess: float = spur.direction * (_as_number(state[spur.feature]) - spur.bound) / spur.spread
 		if excess > most:
 			keenest = spur
 			most = excess
-	var owed = memory[1] + (pace.acting if keenest != null and pace.acting > share else share)
+	var owed: float = memory[1] + (pace.acting if keenest != null and pace.acting > share else share)
 	if owed > pace.most_owed + 1.0:
 		owed = pace.most_owed + 1.0
 	if memory[2] > 0 and options.find(memory[0]) > 0:
 		return [memory[0], owed - 1.0, memory[2] - 1]
-	var action = options[1] if share > 0.0 else null
-	for usual in [] if keenest == null else keenest.actions:
+	var action: Variant = options[1] if share > 0.0 else null
+	for usual: String in [] if keenest == null else keenest.actions:
 		if options.find(usual) > 0:
 			action = usual
 			break
@@ -1568,7 +1657,7 @@ func _keep_pace(pace, options, scores, state, memory):
 # The learners. A cell is a number, NAN if missing, or else a value's code, -1 if missing.
 
 
-func _code(column, value):
+func _code(column: Dictionary, value: Variant) -> int:
 	if value == null:
 		return -1
 	if value is bool:
@@ -1576,7 +1665,7 @@ func _code(column, value):
 	return column.codes.get(value, column.codes.size())
 
 
-func _weigh(model, cells):
+func _weigh(model: Dictionary, cells: Array) -> Dictionary:
 	match model.kind:
 		"tree":
 			return _tree(model, cells)
@@ -1589,254 +1678,254 @@ func _weigh(model, cells):
 	return _vote(model, cells)
 
 
-func _context(evidence, action):
-	var code = _output.actions.find(action)
+func _context(evidence: Dictionary, action: String) -> Variant:
+	var code: int = _output.actions.find(action)
 	if evidence.has("votes"):
-		var backer = null
-		var most = -1.0
-		for is_first in [true, false]:
-			for vote in evidence.votes if backer == null else []:
+		var backer: Variant = null
+		var most: float = -1.0
+		for is_first: bool in [true, false]:
+			for vote: Dictionary in evidence.votes if backer == null else []:
 				if (vote.order.find(code) == 0) == is_first and vote.scores[code] > most:
 					backer = vote
 					most = vote.scores[code]
 		return _context(backer, action)
-	var context = evidence.get("contexts", {}).get(action, _output.contexts[action])
-	var codes = []
-	for row in evidence.get("near", []):
+	var context: Variant = evidence.get("contexts", {}).get(action, _output.contexts[action])
+	var codes: Array = []
+	for row: int in evidence.get("near", []):
 		if evidence.model.action[row] == code and evidence.model.context[row] >= 0:
 			codes.append(evidence.model.context[row])
 	codes.sort()
-	var times = 0
-	for own in codes:
+	var times: int = 0
+	for own: int in codes:
 		if codes.count(own) > times:
 			times = codes.count(own)
 			context = evidence.model.contexts[own]
 	return context
 
 
-func _slot(cuts, cell):
+func _slot(cuts: Variant, cell: Variant) -> int:
 	if cell is int:
 		return cell
 	return -1 if is_nan(cell) else cuts.bsearch(cell, false)
 
 
-func _within(number, limit):
+func _within(number: float, limit: float) -> float:
 	return limit if number > limit else -limit if number < -limit else number
 
 
-func _tree(model, cells):
-	var node = model.nodes[0]
+func _tree(model: Dictionary, cells: Array) -> Dictionary:
+	var node: Dictionary = model.nodes[0]
 	while node.has("column"):
-		var branch = node.slots.find(_slot(node.get("cuts"), cells[node.column]))
-		var next = node.children[branch] if branch >= 0 else node.otherwise
+		var branch: int = node.slots.find(_slot(node.get("cuts"), cells[node.column]))
+		var next: Variant = node.children[branch] if branch >= 0 else node.otherwise
 		if next == null:
 			break
 		node = model.nodes[next]
-	var scores = _output.zeros.duplicate()
-	for place in range(node.scores.size()):
+	var scores: Array = _output.zeros.duplicate()
+	for place: int in range(node.scores.size()):
 		scores[node.ranking[place]] = node.scores[place]
-	var evidence = {"order": node.ranking, "scores": scores, "contexts": node.get("contexts", {})}
+	var evidence: Dictionary = {"order": node.ranking, "scores": scores, "contexts": node.get("contexts", {})}
 	evidence["amount"] = node.get("amount", [null])[0]
 	return evidence
 
 
-func _bayes(model, cells):
-	var totals = model.prior.duplicate()
-	for table in model.tables:
-		var cell = cells[table.column]
-		var values = table.get("values")
-		var slot = _slot(table.get("cuts", values), cell)
-		var terms = table.terms
+func _bayes(model: Dictionary, cells: Array) -> Dictionary:
+	var totals: Array = model.prior.duplicate()
+	for table: Dictionary in model.tables:
+		var cell: Variant = cells[table.column]
+		var values: Variant = table.get("values")
+		var slot: int = _slot(table.get("cuts", values), cell)
+		var terms: Array = table.terms
 		if slot >= 0 and values == null:
-			var start = slot * totals.size()
-			for code in _output.codes:
+			var start: int = slot * totals.size()
+			for code: int in _output.codes:
 				totals[code] += terms[start + code]
 		elif slot >= 0:
-			var before = totals
+			var before: Array = totals
 			totals = _filled(before.size(), -INF)
-			for line in range(values.bsearch(cell, true), slot):
+			for line: int in range(values.bsearch(cell, true), slot):
 				totals[table.actions[line]] = before[table.actions[line]] + terms[line]
-	var order = []
-	var scores = _output.zeros.duplicate()
-	for code in _sorted(_output.codes, totals, -1.0):
+	var order: Array = []
+	var scores: Array = _output.zeros.duplicate()
+	for code: int in _sorted(_output.codes, totals, -1.0):
 		if totals[code] > -INF and order.size() < model.most:
 			order.append(code)
 			scores[code] = exp(totals[code] - totals[order[0]])
-	var total = _total(scores)
-	for code in order:
+	var total: float = _total(scores)
+	for code: int in order:
 		scores[code] /= total
 	return {"order": order, "scores": scores}
 
 
-func _network(model, cells):
-	var inputs = []
-	var gaps = []
-	for number in model.numbers:
-		var cell = cells[number.column]
-		var scale = number.scale
+func _network(model: Dictionary, cells: Array) -> Dictionary:
+	var inputs: Array = []
+	var gaps: Array = []
+	for number: Dictionary in model.numbers:
+		var cell: float = cells[number.column]
+		var scale: Array = number.scale
 		if number.has_gaps:
 			gaps.append(1.0 if is_nan(cell) else 0.0)
 		cell = scale[2] if is_nan(cell) else cell
 		inputs.append(_within((cell - scale[0]) / scale[1], 4.0) if scale[1] > 0.0 else 0.0)
 	inputs += gaps
-	for category in model.categories:
-		for code in category.codes:
+	for category: Dictionary in model.categories:
+		for code: int in category.codes:
 			inputs.append(1.0 if cells[category.column] == code else 0.0)
-	var hidden = _layer(inputs, model.hidden, model.hidden_bias)
-	var levels = _layer(hidden, model.output, model.output_bias)
-	var faintest = 1.0 / _tens[12]
-	for place in range(levels.size()):
+	var hidden: Array = _layer(inputs, model.hidden, model.hidden_bias)
+	var levels: Array = _layer(hidden, model.output, model.output_bias)
+	var faintest: float = 1.0 / _tens[12]
+	for place: int in range(levels.size()):
 		if levels[place] < faintest:
 			levels[place] = faintest
-	var total = _total(levels)
-	var scores = _output.zeros.duplicate()
-	for place in range(levels.size()):
+	var total: float = _total(levels)
+	var scores: Array = _output.zeros.duplicate()
+	for place: int in range(levels.size()):
 		scores[model.outputs[place]] = levels[place] / total
 	return {"order": _sorted(_output.codes if levels.size() > 0 else [], scores, -1.0), "scores": scores}
 
 
-func _layer(inputs, weights, bias):
-	var starts = []
-	var active = []
-	for place in range(inputs.size()):
+func _layer(inputs: Array, weights: Array, bias: Array) -> Array:
+	var starts: Array = []
+	var active: Array = []
+	for place: int in range(inputs.size()):
 		if inputs[place] != 0.0:
 			starts.append(place * bias.size())
 			active.append(inputs[place])
-	var levels = []
-	var places = range(active.size())
-	for unit in range(bias.size()):
-		var drive = 0.0
-		for place in places:
+	var levels: Array = []
+	var places: Array = range(active.size())
+	for unit: int in range(bias.size()):
+		var drive: float = 0.0
+		for place: int in places:
 			drive += active[place] * weights[starts[place] + unit]
 		levels.append(0.5 + 0.5 * tanh(0.5 * (drive + bias[unit])))
 	return levels
 
 
-func _vote(model, cells):
-	var votes = []
-	var scores = _output.zeros.duplicate()
-	for voter in model.voters:
-		var vote = _weigh(voter, cells)
+func _vote(model: Dictionary, cells: Array) -> Dictionary:
+	var votes: Array = []
+	var scores: Array = _output.zeros.duplicate()
+	for voter: Dictionary in model.voters:
+		var vote: Dictionary = _weigh(voter, cells)
 		votes.append(vote)
-		for code in _output.codes:
+		for code: int in _output.codes:
 			scores[code] += vote.scores[code]
-	var total = _total(scores)
-	for code in _output.codes if total > 0.0 else []:
+	var total: float = _total(scores)
+	for code: int in _output.codes if total > 0.0 else []:
 		scores[code] = _to_nine_places(scores[code] / total)
 	return {"order": _sorted(_output.codes, scores, -1.0), "scores": scores, "votes": votes}
 
 
-func _neighbours(model, cells):
+func _neighbours(model: Dictionary, cells: Array) -> Dictionary:
 	_model = model
 	_query = []
 	_near = []
 	_squares = []
-	for measure in model.measures:
+	for measure: Dictionary in model.measures:
 		_query.append(_scaled(measure, cells[measure.column] * 1.0))
 	_least = _filled(_query.size(), 0.0)
-	var is_paper = model.distance == "paper"
-	var closest = []
+	var is_paper: bool = model.distance == "paper"
+	var closest: Array = []
 	if is_paper:
 		_scan_as_the_paper()
-	for root in [] if is_paper else model.index.roots:
+	for root: int in [] if is_paper else model.index.roots:
 		_closest = INF
 		_bound = INF
 		_search(root, 0.0)
 		closest.append(_closest)
 
-	var votes = []
-	for place in range(_near.size()):
+	var votes: Array = []
+	for place: int in range(_near.size()):
 		if is_paper:
 			votes.append(1.0 if place == 0 else 0.0)
 			continue
-		var closeness = 1.0 if _squares[place] == 0.0 else sqrt(_squares[0]) / sqrt(_squares[place])
+		var closeness: float = 1.0 if _squares[place] == 0.0 else sqrt(_squares[0]) / sqrt(_squares[place])
 		votes.append(closeness * model.boost[model.action[_near[place]]])
-	var total = _total(votes)
-	for place in range(votes.size()):
+	var total: float = _total(votes)
+	for place: int in range(votes.size()):
 		votes[place] /= total
 	if model.has("amounts"):
 		return _average(model, votes)
-	var scores = _output.zeros.duplicate()
-	var found = {}
-	for place in range(_near.size()):
+	var scores: Array = _output.zeros.duplicate()
+	var found: Dictionary = {}
+	for place: int in range(_near.size()):
 		scores[model.action[_near[place]]] += votes[place]
 		found[model.action[_near[place]]] = true
-	var order = _sorted(found.keys(), scores, -1.0)
-	for code in [] if is_paper else _sorted(_output.codes, closest, 1.0):
+	var order: Array = _sorted(found.keys(), scores, -1.0)
+	for code: int in [] if is_paper else _sorted(_output.codes, closest, 1.0):
 		if not found.has(code):
 			order.append(code)
 	return {"order": order, "scores": scores, "near": _near, "model": model}
 
 
-func _scaled(measure, cell):
-	var scale = measure.get("scale")
+func _scaled(measure: Dictionary, cell: float) -> float:
+	var scale: Variant = measure.get("scale")
 	return cell if scale == null else _within((cell - scale[0]) / scale[1], 1000.0) * scale[2]
 
 
 # For an axis: one number from the neighbours' own, and the ranges in order.
-func _average(model, weights):
-	var values = []
-	for row in _near:
+func _average(model: Dictionary, weights: Array) -> Dictionary:
+	var values: Array = []
+	for row: int in _near:
 		values.append(model.amounts[row])
-	var kept = _pooled(values, weights)
-	var amount = values[kept[0]]
-	for place in kept:
+	var kept: Array = _pooled(values, weights)
+	var amount: float = values[kept[0]]
+	for place: int in kept:
 		if values[place] != values[kept[0]]:
 			amount = _mean(kept, values, weights)
 			break
 	amount = _rounded(amount)
-	var own = _output.axis.edges.bsearch(amount, false)
-	var scores = _output.zeros.duplicate()
-	var played = _output.zeros.duplicate()
-	for place in range(values.size()):
+	var own: int = _output.axis.edges.bsearch(amount, false)
+	var scores: Array = _output.zeros.duplicate()
+	var played: Array = _output.zeros.duplicate()
+	for place: int in range(values.size()):
 		scores[own if kept.has(place) else model.action[_near[place]]] += weights[place]
 		played[model.action[_near[place]]] += weights[place]
-	var gaps = []
-	for code in _output.codes:
-		gaps.append(abs(code - own))
-	var order = _sorted(_sorted(_sorted(_output.codes, gaps, 1.0), played, -1.0), scores, -1.0)
+	var gaps: Array = []
+	for code: int in _output.codes:
+		gaps.append(absi(code - own))
+	var order: Array = _sorted(_sorted(_sorted(_output.codes, gaps, 1.0), played, -1.0), scores, -1.0)
 	order.erase(own)
 	return {"order": [own] + order, "scores": scores, "amount": amount, "near": _near, "model": model}
 
 
 # The places of the values to average. Of two ways of playing, only the heavier counts.
-func _pooled(values, weights):
-	var kept = []
-	for place in range(values.size()):
+func _pooled(values: Array, weights: Array) -> Array:
+	var kept: Array = []
+	for place: int in range(values.size()):
 		if weights[place] > 0.0:
 			kept.append(place)
-	var fewer = _heavier_way(kept, values, weights)
+	var fewer: Array = _heavier_way(kept, values, weights)
 	while fewer.size() < kept.size():
 		kept = fewer
 		fewer = _heavier_way(kept, values, weights)
 	return kept
 
 
-func _heavier_way(kept, values, weights):
-	var whole = _weight(kept, weights)
-	var mean = _mean(kept, values, weights)
-	var low = []
-	var high = []
-	var heaviest = []
-	for place in _sorted(kept, values, 1.0):
-		var same = _close_to(values[place], 0.0, kept, values)
+func _heavier_way(kept: Array, values: Array, weights: Array) -> Array:
+	var whole: float = _weight(kept, weights)
+	var mean: float = _mean(kept, values, weights)
+	var low: Array = []
+	var high: Array = []
+	var heaviest: Array = []
+	for place: int in _sorted(kept, values, 1.0):
+		var same: Array = _close_to(values[place], 0.0, kept, values)
 		if _weight(same, weights) > _weight(heaviest, weights):
 			heaviest = same
 	if _weight(heaviest, weights) > whole / 2.0:
 		return heaviest
-	for place in kept:
+	for place: int in kept:
 		if values[place] < mean:
 			low.append(place)
 		else:
 			high.append(place)
 	if low.size() == 0 or high.size() == 0:
 		return kept
-	var below = _mean(low, values, weights)
-	var above = _mean(high, values, weights)
-	var near = []
-	for centre in [below / 2.0 + above / 2.0, below, above]:
+	var below: float = _mean(low, values, weights)
+	var above: float = _mean(high, values, weights)
+	var near: Array = []
+	for centre: float in [below / 2.0 + above / 2.0, below, above]:
 		near.append(_weight(_close_to(centre, (above - below) / 4.0, kept, values), weights))
-	var lesser = near[1] if near[1] < near[2] else near[2]
+	var lesser: float = near[1] if near[1] < near[2] else near[2]
 	if above - below < _output.axis.scale[0] / 8.0 or near[0] > 6.0 / _tens[1] * lesser:
 		return kept
 	if _weight(low, weights) == _weight(high, weights):
@@ -1844,34 +1933,34 @@ func _heavier_way(kept, values, weights):
 	return low if _weight(low, weights) > _weight(high, weights) else high
 
 
-func _close_to(centre, reach, places, values):
-	var close = []
-	for place in places:
-		if abs(values[place] - centre) <= reach:
+func _close_to(centre: float, reach: float, places: Array, values: Array) -> Array:
+	var close: Array = []
+	for place: int in places:
+		if absf(values[place] - centre) <= reach:
 			close.append(place)
 	return close
 
 
-func _weight(places, weights):
-	var total = 0.0
-	for place in places:
+func _weight(places: Array, weights: Array) -> float:
+	var total: float = 0.0
+	for place: int in places:
 		total += weights[place]
 	return total
 
 
-func _mean(places, values, weights):
-	var total = 0.0
-	for place in places:
+func _mean(places: Array, values: Array, weights: Array) -> float:
+	var total: float = 0.0
+	for place: int in places:
 		total += values[place] * weights[place]
 	return total / _weight(places, weights)
 
 
 # To the axis's decimal places, but not past the least or the greatest that the player gave.
-func _rounded(number):
-	var scale = _output.axis.scale
-	if abs(number) >= _tens[15]:
+func _rounded(number: float) -> float:
+	var scale: Array = _output.axis.scale
+	if absf(number) >= _tens[15]:
 		return number
-	var steps = floor(number * scale[1] + 0.5)
+	var steps: float = floorf(number * scale[1] + 0.5)
 	if steps / scale[1] < scale[2] and scale[2] <= number:
 		steps += 1.0
 	elif number <= scale[3] and scale[3] < steps / scale[1]:
@@ -1880,30 +1969,30 @@ func _rounded(number):
 
 
 # `floor_so_far` is the least that any pair under this node can be from the state.
-func _search(node, floor_so_far):
-	var index = _model.index
-	var measure = index.measure[node]
-	var children = [index.first[node], index.second[node]]
+func _search(node: int, floor_so_far: float) -> void:
+	var index: Dictionary = _model.index
+	var measure: int = index.measure[node]
+	var children: Array = [index.first[node], index.second[node]]
 	if measure < 0:
 		_scan(children[0], children[1])
 		return
-	var terms = [_least_term(children[0], measure), _least_term(children[1], measure)]
-	var before = _least[measure]
-	for side in [0, 1] if terms[0] <= terms[1] else [1, 0]:
-		var raised = floor_so_far + (terms[side] - before)
+	var terms: Array = [_least_term(children[0], measure), _least_term(children[1], measure)]
+	var before: float = _least[measure]
+	for side: int in [0, 1] if terms[0] <= terms[1] else [1, 0]:
+		var raised: float = floor_so_far + (terms[side] - before)
 		if raised <= _bound:
 			_least[measure] = terms[side]
 			_search(children[side], raised)
 	_least[measure] = before
 
 
-func _least_term(node, measure):
-	var index = _model.index
-	var cell = _query[measure]
-	var mismatch = _model.mismatch[measure]
+func _least_term(node: int, measure: int) -> float:
+	var index: Dictionary = _model.index
+	var cell: float = _query[measure]
+	var mismatch: float = _model.mismatch[measure]
 	if is_nan(cell):
 		return 0.0 if index.gaps[node] > 0 else mismatch
-	var gap = index.low[node] - cell
+	var gap: float = index.low[node] - cell
 	if gap <= 0.0:
 		gap = cell - index.high[node]
 		if gap <= 0.0:
@@ -1914,20 +2003,20 @@ func _least_term(node, measure):
 
 
 # Most pairs are ruled out by their heaviest features. The rest are measured again, in order.
-func _scan(first, end):
-	var query = _query
-	var mismatch = _model.mismatch
-	var is_number = _model.is_number
-	var orders = [_model.heaviest_first, _model.in_order]
-	var rows = _model.rows
-	for row in range(first, end):
-		var cells = rows[row]
-		var bound = _bound
-		var total = 0.0
-		for order in orders:
+func _scan(first: int, end: int) -> void:
+	var query: Array = _query
+	var mismatch: Array = _model.mismatch
+	var is_number: Array = _model.is_number
+	var orders: Array = [_model.heaviest_first, _model.in_order]
+	var rows: Array = _model.rows
+	for row: int in range(first, end):
+		var cells: Array = rows[row]
+		var bound: float = _bound
+		var total: float = 0.0
+		for order: Array in orders:
 			total = 0.0
-			for measure in order:
-				var gap = cells[measure] - query[measure]
+			for measure: int in order:
+				var gap: float = cells[measure] - query[measure]
 				# Only NAN differs from itself.
 				if is_number[measure] and gap == gap:
 					total += gap * gap
@@ -1947,40 +2036,40 @@ func _scan(first, end):
 
 
 # The cells that the paper takes as numbers, with NAN for those that it compares as text.
-func _comparable(model, cells):
-	var numbers = []
-	for measure in range(cells.size()):
-		var kind = model.measures[measure]["as"]
-		var cell = cells[measure]
-		var is_number = abs(cell) < INF if kind == "number" else kind == "position" and cell >= 0.0
+func _comparable(model: Dictionary, cells: Array) -> Array:
+	var numbers: Array = []
+	for measure: int in range(cells.size()):
+		var kind: String = model.measures[measure]["as"]
+		var cell: float = cells[measure]
+		var is_number: bool = absf(cell) < INF if kind == "number" else kind == "position" and cell >= 0.0
 		numbers.append(cell if is_number else NAN)
 	return numbers
 
 
-func _scan_as_the_paper():
-	var own = _comparable(_model, _query)
-	var measures = _model.in_order
-	var count = measures.size() * 1.0
-	var greatest = 1e300
-	for row in range(_model.rows.size()):
-		var numbers = _model.comparable[row]
-		var largest = -INF
-		for measure in measures:
-			var a = numbers[measure]
-			var b = own[measure]
-			var larger = a if a > b else b if b >= a else 0.0
+func _scan_as_the_paper() -> void:
+	var own: Array = _comparable(_model, _query)
+	var measures: Array = _model.in_order
+	var count: float = measures.size() * 1.0
+	var greatest: float = 1e300
+	for row: int in range(_model.rows.size()):
+		var numbers: Array = _model.comparable[row]
+		var largest: float = -INF
+		for measure: int in measures:
+			var a: float = numbers[measure]
+			var b: float = own[measure]
+			var larger: float = a if a > b else b if b >= a else 0.0
 			if larger > largest:
 				largest = larger
 		if largest == 0.0:
 			largest = 1.0
-		var bound = _squares.back() if _near.size() == _model.k else INF
-		var total = 0.0
-		for measure in measures:
-			var gap = (numbers[measure] - own[measure]) / largest
+		var bound: float = _squares.back() if _near.size() == _model.k else INF
+		var total: float = 0.0
+		for measure: int in measures:
+			var gap: float = (numbers[measure] - own[measure]) / largest
 			if gap == gap:
 				total += (gap * gap if gap * gap < greatest else greatest) / count
 			else:
-				var cell = _model.rows[row][measure]
+				var cell: float = _model.rows[row][measure]
 				if cell != _query[measure] and not (is_nan(cell) and is_nan(_query[measure])):
 					total += 1.0 / count
 			if total > bound:
@@ -1989,17 +2078,17 @@ func _scan_as_the_paper():
 			_offer(row, total)
 
 
-func _offer(row, square):
-	var place = _squares.bsearch(square, false)
-	var rank = _model.rank
+func _offer(row: int, square: float) -> void:
+	var place: int = _squares.bsearch(square, false)
+	var rank: Array = _model.rank
 	while place > 0 and _squares[place - 1] == square and rank[row] < rank[_near[place - 1]]:
 		place -= 1
 	if place == _model.k:
 		return
 	# It takes the place of its own stretch's pair, or else of the last.
-	var stretch = _model.stretch
-	var leaving = 0
-	for other in _near:
+	var stretch: Array = _model.stretch
+	var leaving: int = 0
+	for other: int in _near:
 		if stretch[other] == stretch[row]:
 			break
 		leaving += 1
@@ -2008,48 +2097,148 @@ func _offer(row, square):
 	if leaving == _model.k:
 		leaving -= 1
 	if leaving < _near.size():
-		_remove(_near, leaving)
-		_remove(_squares, leaving)
+		_near.remove_at(leaving)
+		_squares.remove_at(leaving)
 	_near.insert(place, row)
 	_squares.insert(place, square)
 
 
-# Only what follows differs between Godot 3 and Godot 4.
+# Reading the engine's values. The client and the runtime must each stand alone, so both have this
+# section, and a test holds the two alike.
 
 
-func _read(path):
-	var file = FileAccess.open(path, FileAccess.READ)
-	return null if file == null else file.get_as_text()
+# What a node gives as a state: where it is and how it moves, and then its script's variables.
+func _node_state(node: Node) -> Dictionary:
+	var members: Dictionary = {}
+	if node is Node2D or node is Node3D:
+		members["position"] = node.get("position")
+		members["rotation"] = node.get("rotation")
+	if node is CharacterBody2D or node is CharacterBody3D:
+		members["velocity"] = node.get("velocity")
+		members["is_on_floor"] = node.call("is_on_floor")
+		members["is_on_wall"] = node.call("is_on_wall")
+	elif node is RigidBody2D or node is RigidBody3D:
+		members["linear_velocity"] = node.get("linear_velocity")
+		members["angular_velocity"] = node.get("angular_velocity")
+	var variables: Dictionary = _members(node)
+	for variable: String in variables:
+		members[variable] = variables[variable]
+	return members
 
 
-func _parse(text):
-	var json = JSON.new()
-	return json.data if json.parse(text) == OK else null
+# The named parts of a dictionary, an object, a transform or a shape. Anything else has none.
+func _members(value: Variant) -> Dictionary:
+	match typeof(value):
+		TYPE_DICTIONARY:
+			return value
+		TYPE_OBJECT:
+			return _variables(value) if is_instance_valid(value) else {}
+		TYPE_TRANSFORM2D:
+			return {"x": value.x, "y": value.y, "origin": value.origin}
+		TYPE_TRANSFORM3D:
+			return {"basis": value.basis, "origin": value.origin}
+		TYPE_BASIS:
+			return {"x": value.x, "y": value.y, "z": value.z}
+		TYPE_PROJECTION:
+			return {"x": value.x, "y": value.y, "z": value.z, "w": value.w}
+		TYPE_RECT2, TYPE_RECT2I, TYPE_AABB:
+			return {"position": value.position, "size": value.size}
+		TYPE_PLANE:
+			return {"normal": value.normal, "d": value.d}
+	return {}
 
 
-func _remove(array, place):
-	array.remove_at(place)
+func _variables(object: Object) -> Dictionary:
+	var variables: Dictionary = {}
+	for property: Dictionary in object.get_property_list():
+		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
+			variables[property.name] = object.get(property.name)
+	return variables
 
 
-func _join(texts, between):
-	return between.join(PackedStringArray(texts))
+func _is_node(value: Variant) -> bool:
+	return is_instance_valid(value) and value is Node
 
 
-func _components(value):
-	if value is Vector2 or value is Vector2i:
-		return [value.x, value.y]
-	if value is Vector3 or value is Vector3i:
-		return [value.x, value.y, value.z]
-	if value is Vector4 or value is Vector4i or value is Quaternion:
-		return [value.x, value.y, value.z, value.w]
-	if value is Color:
-		return [value.r, value.g, value.b, value.a]
+func _is_name(value: Variant) -> bool:
+	return typeof(value) == TYPE_STRING_NAME or typeof(value) == TYPE_NODE_PATH
+
+
+# A vector's or a colour's numbers, or null.
+func _components(value: Variant) -> Variant:
+	match typeof(value):
+		TYPE_VECTOR2, TYPE_VECTOR2I:
+			return [value.x, value.y]
+		TYPE_VECTOR3, TYPE_VECTOR3I:
+			return [value.x, value.y, value.z]
+		TYPE_QUATERNION, TYPE_VECTOR4, TYPE_VECTOR4I:
+			return [value.x, value.y, value.z, value.w]
+		TYPE_COLOR:
+			return [value.r, value.g, value.b, value.a]
 	return null
 
 
-func _vector_of(names, n):
+func _vector_of(names: String, n: Array) -> Variant:
 	if names == "rgba":
 		return Color(n[0], n[1], n[2], n[3])
 	if names == "xyzw":
 		return Vector4(n[0], n[1], n[2], n[3])
-	return Vector2(n[0], n[1]) if names == "xy" else Vector3(n[0], n[1], n[2])
+	if names == "xyz":
+		return Vector3(n[0], n[1], n[2])
+	return Vector2(n[0], n[1])
+
+
+# An object keeps one name for its life, which no other gets in this run. The names are kept on
+# Engine, so that every client and runtime agrees, and by instance id, which keeps nothing alive.
+func _agent_name(agent: Variant) -> String:
+	if not is_instance_valid(agent):
+		return "A freed object"
+	if not Engine.has_meta(AGENT_NAMES):
+		Engine.set_meta(AGENT_NAMES, {"by_id": {}, "uses": {}})
+	var names: Dictionary = Engine.get_meta(AGENT_NAMES)
+	var id: int = agent.get_instance_id()
+	if not names.by_id.has(id):
+		var stem: String = str(agent.name) if agent is Node else ""
+		if stem == "" or stem.begins_with("@"):
+			stem = _class_of(agent)
+		var title: String = stem
+		while names.uses.has(title):
+			names.uses[stem] += 1
+			title = "%s %d" % [stem, names.uses[stem]]
+		names.uses[title] = 1
+		names.by_id[id] = title
+	return names.by_id[id]
+
+
+func _class_of(object: Object) -> String:
+	var script: Script = object.get_script()
+	var path: String = "" if script == null else script.resource_path
+	for entry: Dictionary in ProjectSettings.get_global_class_list():
+		if entry.path == path:
+			return str(entry["class"])
+	if path.get_extension() in ["gd", "cs"]:
+		return path.get_file().get_basename().capitalize()
+	return object.get_class()
+
+
+func _now() -> float:
+	return Time.get_ticks_usec() / 1000000.0
+
+
+# Files and text.
+
+
+func _read(path: String) -> Variant:
+	var file: FileAccess = FileAccess.open(path, FileAccess.READ)
+	if file == null:
+		return null
+	return file.get_as_text()
+
+
+func _parse(text: String) -> Variant:
+	var json: JSON = JSON.new()
+	return json.data if json.parse(text) == OK else null
+
+
+func _join(texts: Array, between: String) -> String:
+	return between.join(PackedStringArray(texts))
