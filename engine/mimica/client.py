@@ -15,6 +15,7 @@ import itertools
 import json
 import logging
 import math
+import numbers
 import os
 import selectors
 import socket
@@ -22,6 +23,7 @@ import sys
 import threading
 import time
 import uuid
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
@@ -47,6 +49,10 @@ _DECLARATIONS = ("game", "features", "actions", "parts")
 _ACTION_FIELDS = ("action", "instead", "allowed", "actions")
 # Losing one of these would change what the other lines mean.
 _NEVER_DROPPED = ("verdict", "episode")
+_EMPTY_STATE = (
+    "A state has no values. An object gives its attributes, except properties and those that start with _. "
+    'Give the values in a dict, such as {"health": health}.'
+)
 
 
 class _Reply:
@@ -80,6 +86,8 @@ class Answer(_Reply):
         """The action in the shape that the game sent, made of text, numbers, booleans, lists and dicts."""
         self.ranked: list[dict[str, Any]] = []
         self.context: Any = None
+        self.explanation: str | None = None
+        """Why it chose the action, if the ask had `explain`."""
         self.decision: int | None = None
         self._state: Any = None
         self._character: Any = None
@@ -95,6 +103,7 @@ class Answer(_Reply):
         self.value = reply.get("value", self.action)
         self.ranked = reply.get("ranked") or []
         self.context = reply.get("context")
+        self.explanation = reply.get("explanation")
         self.decision = reply.get("decision")
         self.reason = reply.get("reason")
         self._arrived.set()
@@ -211,7 +220,7 @@ class _HangUp(Exception):
 class Client:
     """A game's link to Mimic. No call waits for the network, or raises because of it or of an odd value.
 
-    `on_problem` is called with a sentence for each drop or refusal, on any thread.
+    `on_problem` is called with a sentence for each drop, refusal or unusable state, on any thread.
     """
 
     def __init__(
@@ -316,13 +325,12 @@ class Client:
         allowed: Iterable[Any] | None = None,
         learner: str | None = None,
         character: object = None,
+        explain: bool = False,
     ) -> Answer:
         """Returns at once. Look at the answer's `done` on later frames."""
         answer = Answer()
-        self._post(
-            _message("ask", state=state, agent=agent, t=t, allowed=allowed, learner=learner, character=character),
-            answer,
-        )
+        message = _message("ask", state=state, agent=agent, t=t, allowed=allowed, learner=learner, character=character)
+        self._post({**message, "explain": True} if explain else message, answer)
         return answer
 
     def did(self, answer: Answer, action: object) -> None:
@@ -409,6 +417,8 @@ class Client:
     def _post(self, message: Mapping[str, Any], reply: _Reply | None = None) -> None:
         line = _Line(str(message.get("type", "pair")), b"")
         try:
+            if not isinstance(agent := message.get("agent", ""), str):
+                message = {**message, "agent": _AGENT_NAMES.name_of(agent)}
             fields = {"type": line.kind, **_plain(message)}
             fields.pop("seq", None)
             if reply is not None:
@@ -422,6 +432,8 @@ class Client:
                 reply._fail(problem)
             self._drop(problem)
             return
+        if line.kind in ("pair", "ask") and not _has_value(fields.get("state")):
+            self._report(_EMPTY_STATE)
         if isinstance(reply, Answer):
             reply._state, reply._character = fields.get("state"), fields.get("character")
 
@@ -613,6 +625,8 @@ class Client:
         if kind == "error":
             self._handle_error(reply)
             return
+        if "warning" in reply:
+            self._report(str(reply["warning"]))
         with self._lock:
             if kind == "welcome" and not self.connected:
                 self._handle_welcome(reply.get("acked", 0))
@@ -693,6 +707,47 @@ class _RateLimitedWarning:
         if problem not in self._said and len(self._said) < _WARNINGS_AT_ONCE:
             self._said.add(problem)
             logging.getLogger("mimic").warning("%s", problem)
+
+
+class _AgentNames:
+    """Gives each object that is used as an agent one name for its life, which no other gets in this run."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._by_id: dict[int, str] = {}
+        self._uses: dict[str, int] = {}
+        self._kept: list[object] = []
+
+    def name_of(self, agent: object) -> object:
+        """A value, such as a number or an enum, is its own name."""
+        if isinstance(agent, uuid.UUID):
+            return str(agent)
+        if agent is None or type(agent) in (tuple, list, dict) or isinstance(agent, (enum.Enum, numbers.Number)):
+            return agent
+        with self._lock:
+            return self._by_id.get(id(agent)) or self._add(agent)
+
+    def _add(self, agent: object) -> str:
+        own = getattr(agent, "name", None)
+        name = stem = own if isinstance(own, str) and own.strip() else type(agent).__name__
+        while name in self._uses:
+            self._uses[stem] += 1
+            name = f"{stem} {self._uses[stem]}"
+        self._uses[name], self._by_id[id(agent)] = 1, name
+        try:
+            weakref.finalize(agent, self._by_id.pop, id(agent))
+        except TypeError:  # It has __slots__ and no __weakref__. Keeping it stops another from getting its id.
+            self._kept.append(agent)
+        return name
+
+
+_AGENT_NAMES = _AgentNames()
+
+
+def _has_value(plain: Any) -> bool:
+    if isinstance(plain, (dict, list)):
+        return any(map(_has_value, plain.values() if isinstance(plain, dict) else plain))
+    return plain is not None and plain != ""
 
 
 def _message(kind: str, **fields: object) -> dict[str, Any]:

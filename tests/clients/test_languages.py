@@ -3,10 +3,12 @@
 import collections
 import dataclasses
 import enum
+import json
 import re
 import shutil
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -140,6 +142,22 @@ def test_python_gives_a_value_in_the_types_of_an_example():
     assert (pad.look.x, pad.look.y, pad.gear, pad.held) == (1, 2, Gear.High, {"w"})
     answer.value = "Respawn"
     assert answer.value_like(pad) == "Respawn"
+
+
+def test_python_gives_an_object_one_name_as_an_agent_and_does_not_keep_it(tmp_path):
+    Squire = dataclasses.make_dataclass("Squire", ["health"])
+    Page = dataclasses.make_dataclass("Page", ["name"], slots=True)
+    first, twin = Squire(10), Squire(10)
+    with Client(record_to=tmp_path / "play.jsonl") as mimic:
+        for agent in (first, twin, Page("Squire 2"), Page("Odo"), np.int64(7)):
+            mimic.pair({"n": 1}, "Wait", agent=agent)
+        first.health = 5
+        mimic.episode(first)
+        gone, first = weakref.ref(first), None
+        mimic.episode(Squire(5))
+    agents = [json.loads(line)["agent"] for line in (tmp_path / "play.jsonl").read_bytes().splitlines()[1:]]
+    assert agents == ["Squire", "Squire 2", "Squire 2 2", "Odo", 7, "Squire", "Squire 3"]
+    assert gone() is None
 
 
 def test_python_warns_of_a_flood_of_drops_once(stand_in, caplog):

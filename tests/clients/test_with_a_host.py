@@ -64,6 +64,26 @@ def test_a_game_teaches_asks_and_corrects(play, path):
         ]
 
 
+@pytest.mark.parametrize("language", ["python", "godot4"])
+def test_an_answer_is_explained_on_request_and_an_unusable_state_is_reported(play, path):
+    with serving(path) as host:
+        game = play(port=host.port)
+        game.ask({"hp": 10})  # Nothing is foreign to a companion that has learned nothing.
+        game.teach(LESSON)
+        assert game.ask({"health": None, "hp": 10}).explanation is None
+        answer = game.ask({"health": 10}, explain=True)
+        assert game.status().problems == []
+        game.ask({"hp": 10, "at": [1, 2]})
+        game.ask({"health": None, "bag": {}})
+        game.pair({}, "Heal")
+        game.sync()
+        foreign, *empty = game.problems()
+    assert "It has hp, at.x and at.y, and the companion knows health." in foreign
+    assert [each.partition(".")[0] for each in empty] == ["A state has no values"] * 2
+    with Session.open(path) as session:
+        assert answer.explanation == session.explain_decision(answer.decision).sentence
+
+
 def test_a_stick_goes_in_and_comes_out_as_the_engines_vector(play, path):
     with serving(path) as host:
         game = play(port=host.port, parts=[{"name": name, "kind": "axis"} for name in ("move.x", "move.y")])

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections import defaultdict, deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,7 +13,7 @@ from mimica.companion import Companion
 from mimica.companion.play import AgentStates, Move, move, with_action_taken
 from mimica.data.characters import character_in
 from mimica.data.play_events import ActionTaken, DecisionRecord, HabitState, ranking_to_store
-from mimica.data.values import State
+from mimica.data.values import State, stems_of
 from mimica.data.wording import listing
 from mimica.host.breakpoints import Breakpoints
 from mimica.host.peer import Peer
@@ -73,6 +73,21 @@ class _Work(NamedTuple):
     companion: Companion
     model: int
     agent: AgentStates
+
+
+def _foreign_state_warning(sent: Mapping[str, Any], state: State, companion: Companion) -> str | None:
+    """What to tell a game whose state has values, but names none of the companion's features, even as missing."""
+    names, mapping = companion.feature_names, companion.config.mapping
+    if not names or not state.keys().isdisjoint(names) or all(value is None for value in state.values()):
+        return None
+    columns = {column for name in names for column in mapping.columns_of(name)}
+    if not (columns.isdisjoint(state) and (columns | stems_of(columns)).isdisjoint(sent)):
+        return None
+    given, known = listing(list(state), most=5), listing(names, most=5)
+    return (
+        f"A state shares no feature with the companion. It has {given}, and the companion knows {known}. "
+        "Use the names that it was taught with."
+    )
 
 
 class Answerer:
@@ -239,6 +254,10 @@ class Answerer:
             reply["reason"] = decision.sentence
             if not companion.pair_count and (names := scheduler.companions.names):
                 reply["reason"] = f"Every pair so far is for {listing(names, 'or', most=5)}, and this ask is not."
+        if ask.explain:
+            reply["explanation"] = reply.get("reason") or decision.sentence
+        if warning := _foreign_state_warning(ask.state, state, companion):
+            reply["warning"] = warning
         asker.reply(reply)
         # The game need not wait for what follows.
         episode.decision, episode.agent = number, after

@@ -42,6 +42,7 @@ class AskMessage(Struct, frozen=True):
     allowed: tuple[Action, ...] | None
     learner: str | None
     character: str = ""
+    explain: bool = False
 
 
 class DidMessage(Struct, frozen=True):

@@ -212,7 +212,7 @@ def _pair(fields: Fields) -> PairMessage:
 def _ask(fields: Fields) -> AskMessage:
     agent, learner = _name(fields, "agent"), _name(fields, "learner")
     asked = _id(fields), _state(fields), agent, _number(fields, "t"), _actions(fields, "allowed")
-    return AskMessage(*asked, learner, _name(fields, "character") or "")
+    return AskMessage(*asked, learner, _name(fields, "character") or "", is_true(fields.get("explain")))
 
 
 def _did(fields: Fields) -> DidMessage:

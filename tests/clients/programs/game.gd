@@ -92,7 +92,7 @@ func answer():
 	if answered != asked:
 		return null
 	var fields = {"best": asked.ranked[0]["action"] if asked.ranked else null}
-	for field in ["action", "value", "context", "decision", "reason"]:
+	for field in ["action", "value", "context", "decision", "reason", "explanation"]:
 		fields[field] = asked.get(field)
 	return fields
 

@@ -78,6 +78,7 @@ class Game:
         answer = self.answers[-1]
         best = answer.ranked[0]["action"] if answer.ranked else None
         fields = {name: getattr(answer, name) for name in ("action", "value", "context", "decision", "reason")}
+        fields["explanation"] = answer.explanation
         return {**fields, "best": best} if answer.done else None
 
     def did(self, action):
