@@ -53,8 +53,10 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, si
     style = None if cell.action is None else style_of(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
-        bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
-        paint.fill(painter, bar, theme.action_colour(style.place) if style else theme.colour("neutral"))
+        second = [(cell.opposite[0], style_of(cell.opposite[1]))] if cell.opposite else []
+        for share, own in [(cell.bar, style), *second]:
+            bar = QRectF(start, rect.center().y() - 5, share * length, 10).normalized()
+            paint.fill(painter, bar, theme.action_colour(own.place) if own else theme.colour("neutral"))
         if cell.centred:
             painter.fillRect(QRectF(start - 0.5, rect.top(), 1, rect.height()), theme.colour("neutral"))
         return

@@ -47,7 +47,7 @@ def test_a_sum_shows_its_terms_follows_a_what_if_and_can_be_named(flying):
     flying.press("Return")
     assert "wind ahead" in [each.title for each in sum_rows(flying)]
     terms = [words for words in texts(flying.bayes.contrast, 0) if "wind ahead" in words]
-    assert terms and all(words.startswith("wind ahead is ") for words in terms)
+    assert terms and all(words.removeprefix("▸ ").startswith(("wind ahead is ", "wind ahead and ")) for words in terms)
     flying.press("Ctrl+L")
     flying.dialog.accept()
     flying.wait_until_idle()

@@ -18,11 +18,14 @@ from mimica.data.switches import Switches
 from mimica.data.values import Label, State, Value
 from mimica.data.wording import condition_words, listing, percent, signed
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Learner, Model, TrainingSet, scan_row_budget
+from mimica.learners.bayes_reasons import PRIOR, Reason, figures, fold
 from mimica.learners.equalising import boost_words, class_weights, pad_weights
+from mimica.learners.feature_groups import FeatureGroups, Group
 from mimica.util.errors import Progress, silent
 
 BINS = 10
 PAPER_RANKS = 5
+REASONS_PRINTED = 8
 
 
 def fit(training: TrainingSet, settings: Settings, progress: Progress = silent) -> "Bayes":
@@ -81,6 +84,10 @@ class Bayes(Model):
     def prior(self) -> Floats:
         totals = self.training.pairs.action_totals * self.boost
         return _log_ratio(totals, totals.sum())
+
+    @cached_property
+    def feature_groups(self) -> FeatureGroups:
+        return FeatureGroups(self.training.pairs)
 
     @cached_property
     def _known_counts(self) -> list[Ints]:
@@ -249,6 +256,34 @@ class BayesEvidence(Evidence):
         contributions = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
         return float(self.model.prior[code] - self.model.prior[other_code]), contributions
 
+    def gap(self, action: str, other: str) -> float:
+        return float(self.totals[self.code(action)]) - float(self.totals[self.code(other)])
+
+    def reasons(self, action: str, other: str) -> list[Reason]:
+        """The `contrast`, with like features taken together and the largest first. They add up to the `gap`."""
+        prior, terms = self.contrast(action, other)
+        groups = self.model.feature_groups.split(np.where(np.isfinite(terms), terms, 0))
+        barring = (tuple(np.flatnonzero(terms == side).tolist()) for side in (np.inf, -np.inf))
+        reasons = [self._reason_for(group, terms) for group in (*map(Group, filter(None, barring)), *groups)]
+        return sorted([*reasons, Reason(PRIOR, PRIOR, prior)], key=lambda each: -abs(each.amount))
+
+    def _reason_for(self, group: Group, terms: Floats) -> Reason:
+        (lead, *others), amount = group.places, float(terms[list(group.places)].sum())
+        clause, name, more = self.clause(lead), self._name(lead), len(others)
+        if not others:
+            return Reason(clause, clause, amount, group.places)
+        if math.isinf(amount):
+            title, beside = f"{name} and {more:,} more", f"{more:,} more"
+            how = "Each has a value that was never seen with one of the two actions."
+        elif group.pattern:
+            among = "named" if "*" in group.pattern else "among"
+            title, beside = f"{group.pattern} ({more + 1:,} features)", f"{more:,} more {among} {group.pattern}"
+            how = "Their names are alike."
+        else:
+            title, beside = f"{name} and {more:,} like it", f"{more:,} like it"
+            how = f"In the recording they rise and fall with {name}, or against it, so they repeat its evidence."
+        return Reason(title, f"{clause} (with {beside})", amount, group.places, how)
+
     def _name(self, place: int) -> str:
         return self.model.training.pairs.columns[place].name
 
@@ -257,14 +292,20 @@ class BayesEvidence(Evidence):
         others = [entry.action for entry in self.ranked] + list(self.model.training.pairs.action_counts())
         return next((action for action in others if action != self.action), None)
 
-    def _supporting_features(self) -> list[int]:
-        if self.action is None or (rival := self._runner_up()) is None:
-            return []
-        contributions = self.contrast(self.action, rival)[1]
-        return [place for place in np.argsort(-contributions, kind="stable")[:5].tolist() if contributions[place] > 0]
+    @cached_property
+    def _over_runner_up(self) -> list[Reason]:
+        return [] if self.action is None or (rival := self._runner_up()) is None else self.reasons(self.action, rival)
+
+    def _supporting(self) -> list[Reason]:
+        """The strongest reasons for the first action, but for the prior."""
+        return [each for each in self._over_runner_up if each.places and each.amount > 0][:5]
 
     def top_features(self) -> list[str]:
-        return [self._name(place) for place in self._supporting_features()]
+        return [self._name(each.places[0]) for each in self._supporting()]
+
+    def top_facts(self) -> list[str]:
+        supporting = [each for each in self._over_runner_up if each.amount > 0][:5]
+        return [each.words if each.places else "it is the commoner action" for each in supporting]
 
     def context(self, action: str) -> str | None:
         return self.model.training.context(action)
@@ -273,7 +314,7 @@ class BayesEvidence(Evidence):
         """Every pair of the action is counted. These share with the state the most of the terms that favour it."""
         training = self.model.training
         among = np.flatnonzero(training.pairs.action.data == self.code(action))
-        for place in self._supporting_features()[:3] if action == self.action else ():
+        for place in [each.places[0] for each in self._supporting()[:3]] if action == self.action else ():
             column, cuts, value = training.pairs.columns[place].take(among), self.model.cuts[place], self.values[place]
             unbinned = column.is_number and cuts is None
             same = column.data == value if unbinned else bin_indices(column, cuts) == self.model.slot(place, value)
@@ -291,17 +332,18 @@ class BayesEvidence(Evidence):
             )
         if (rival := self._runner_up()) is None:
             return "Because it is the only action it has seen."
-        prior, contributions = self.contrast(self.action, rival)
-        places = self._supporting_features()[:3]
-        clauses = listing([self.clause(place) for place in places])
-        verb = "goes" if len(places) == 1 else "go"
-        if places and contributions[places[0]] >= prior:
+        prior, supporting = self.contrast(self.action, rival)[0], self._supporting()[:3]
+        # A group takes more words than a feature does.
+        supporting = supporting[:2] if any(each.how for each in supporting) else supporting
+        clauses = listing([each.words for each in supporting])
+        verb = "goes" if len(supporting) == 1 else "go"
+        if supporting and supporting[0].amount >= prior:
             reason = f"Because {clauses}, which {verb} with it more than with {label(rival)}."
         elif prior > 0:
             times, rival_times = self.model.training.played_totals[[self.code(self.action), self.code(rival)]]
             often = "the player does it" if times > rival_times else "it was taught"
             reason = f"Because {often} more often than {label(rival)}"
-            reason += f", and because {clauses}." if places else "."
+            reason += f", and because {clauses}." if supporting else "."
         else:
             reason = f"Nothing here tells it from {label(rival)}."
         left_out = [self._name(place) for place in np.flatnonzero(~self.counted).tolist()]
@@ -313,7 +355,18 @@ class BayesEvidence(Evidence):
         rows = [
             (label(action), signed(self.totals[self.code(action)]), percent(share)) for action, share in self.ranked
         ]
-        return TextTable(("Action", "ln p", "Share"), rows)
+        return TextTable(("Action", "ln p", "Share"), rows, self._notes(label))
+
+    def _notes(self, label: Label) -> list[str]:
+        if self.action is None or (rival := self._runner_up()) is None:
+            return []
+        (shown, rest), gap = fold(self._over_runner_up, REASONS_PRINTED), self.gap(self.action, rival)
+        lines = [(each.words, each.amount) for each in shown] + [(rest.title, rest.amount)] * bool(rest.reasons)
+        written = figures([amount for _, amount in lines], gap)
+        return [
+            f"Why {label(self.action)} and not {label(rival)}: {signed(gap)}",
+            *(f"{figure:>8}  {words}" for figure, (words, _) in zip(written, lines, strict=True)),
+        ]
 
     def as_json(self) -> dict[str, Any]:
         counted = np.flatnonzero(self.counted).tolist()
@@ -327,4 +380,9 @@ class BayesEvidence(Evidence):
             for entry, code in ((entry, self.code(entry.action)) for entry in self.ranked)
         ]
         taught = self.model.training.pairs.action_counts()
-        return {"ranked": ranked, "impossible": [a for a in taught if self.totals[self.code(a)] == -np.inf]}
+        reasons = [
+            {"words": each.words, "amount": each.amount, "features": list(map(self._name, each.places))}
+            for each in self._over_runner_up
+        ]
+        impossible = [action for action in taught if self.totals[self.code(action)] == -np.inf]
+        return {"ranked": ranked, "impossible": impossible, "reasons": reasons}

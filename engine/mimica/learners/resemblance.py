@@ -92,7 +92,7 @@ def _differences(distance: Distance, state: State, neighbours: Ints, near: Float
 
 def _side(here: Value, there: list[Value]) -> str:
     sides = {value > here if isinstance(value, float) and isinstance(here, float) else None for value in there}
-    return "higher" if sides == {True} else "lower" if sides == {False} else "not"
+    return "higher" if sides == {True} else "lower" if sides == {False} else "different"
 
 
 def _among(column: Column, values: list[Value], rows: Ints) -> Mask:

@@ -1,10 +1,12 @@
 """Naive Bayes: each action's total, why one beats another, and every term."""
 
+import math
+
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
-from mimic_gui.panels.bayes.presenter import contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
+from mimic_gui.panels.bayes.presenter import Key, contrast_sheet, ordered_actions, ranking_sheet, terms_sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, Tabs
 from mimic_gui.widgets.icons import enlarge_button
@@ -12,11 +14,13 @@ from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, stretched
 from mimic_gui.widgets.paint import chip_icon
 from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
+from mimica.data.wording import signed
 from mimica.learners.bayes import BayesEvidence
 
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
-FEWEST_TERMS = 3
-PICKER_HEIGHT = 32
+GAP = "The difference of their log-probabilities. The reasons below add up to it."
+FEWEST_RANKS, MOST_RANKS, WANTED_REASONS = 2, 5, 6
+PICKER_HEIGHT = 37
 ROOM_FOR_WHOLE_TITLE = 440
 """In a narrower panel, the title gives way to the action's name."""
 
@@ -39,14 +43,20 @@ class BayesPanel(LearnerPanel):
         self._actions: list[str] = []
         self._picked: tuple[int, str, str] | None = None
         """The designer's two actions, and the moment they were picked for."""
-        picker = row(Line("Why", bold=True), self.this, Line("and not", bold=True), self.that)
-        stretched(picker, 0, 1, 0, 1)
+        self._keys: list[Key | None] = []
+        self._opened: set[Key] = set()
+        self._opened_at = -1
+        self.gap = Line(bold=True)
+        picker = row(Line("Why", bold=True), self.this, Line("not", bold=True), self.that, self.gap, spacing=4)
+        picker.setContentsMargins(0, 0, 2, 0)
+        stretched(picker, 0, 1, 0, 1, 0)
         self.comparison = framed(column(divider(), picker, self.contrast, spacing=4))
         why = stretched(column(self.ranking, self.comparison, self.note, spacing=2), 0, 1, 1)
         self.pages.addWidget(framed(why))
         self.pages.addWidget(self.terms)
         self.tabs.chosen.connect(self.show_evidence)
         self.ranking.picked.connect(lambda place: self._compare(self.this.currentData(), self._actions[place]))
+        self.contrast.picked.connect(self._toggle)
         for box in (self.this, self.that):
             box.activated.connect(lambda: self._compare(self.this.currentData(), self.that.currentData()))
         enlarge = enlarge_button(commands["enlarge_bayes"])
@@ -62,9 +72,19 @@ class BayesPanel(LearnerPanel):
         self._picked = (self.selection.row, action, other)
         self.show_evidence()
 
+    def _toggle(self, place: int) -> None:
+        """Open a group to its members, or close it. It closes by itself at the next moment."""
+        if key := self._keys[place]:
+            self._opened ^= {key}
+            top = self.contrast.verticalScrollBar().value()
+            self.show_evidence()
+            self.contrast.updateGeometries()
+            self.contrast.setCurrentIndex(self.contrast.model().index(place, 0))
+            self.contrast.verticalScrollBar().setValue(place if key in self._opened else top)
+
     def reset(self) -> None:
         super().reset()
-        self._picked = None
+        self._picked, self._opened = None, set()
 
     def show_evidence(self) -> None:
         workspace, decision = self.workspace, self.shown.decision("bayes")
@@ -78,7 +98,7 @@ class BayesPanel(LearnerPanel):
             self.terms.show_sheet(sheet, (min(max(self.pages.width() - 10 - sum(widths), 130), 320), *widths))
             return
         lines = (self.pages.height() - HEADER_HEIGHT - PICKER_HEIGHT) // ROW_HEIGHT
-        ranks = max(min(len(actions), lines - FEWEST_TERMS, max(lines // 2, 5)), 1)
+        ranks = min(len(actions), max(min(lines - WANTED_REASONS, max(lines // 3, MOST_RANKS)), FEWEST_RANKS))
         sheet = ranking_sheet(workspace, evidence)
         self.ranking.show_sheet(
             sheet, (self.ranking.widest(sheet, 0, 150), 1, max(self.ranking.widest(sheet, 2), 50), 50)
@@ -98,7 +118,12 @@ class BayesPanel(LearnerPanel):
             other = next(candidate for candidate in actions if candidate != action)
         self._offer(self.this, actions, action)
         self._offer(self.that, actions, other)
-        contrast = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2))
+        if self._opened_at != self.selection.row:
+            self._opened_at, self._opened = self.selection.row, set()
+        gap = evidence.gap(action, other)
+        self.gap.set_text("" if math.isnan(gap) else signed(gap), tip=GAP)
+        self.gap.setMinimumWidth(self.gap.sizeHint().width())
+        contrast, self._keys = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2), self._opened)
         names = min(max(self.contrast.widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 

@@ -1,19 +1,23 @@
 """The Bayes panel's tables."""
 
 import math
-from collections.abc import Mapping
-
-import numpy as np
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from mimic_gui.presenters.cells import Cell, Sheet, about_feature
 from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
 from mimica.data.derived import DerivedFeature
 from mimica.data.switches import Switches
-from mimica.data.wording import count, feature_value_words, percent, signed
+from mimica.data.wording import feature_value_words, percent, signed
 from mimica.learners.bayes import BayesEvidence
+from mimica.learners.bayes_reasons import PRIOR, Leftover, Reason, figures, fold
 
-PRIOR = "how often each is done"
+Key = tuple[int, ...]
+"""The places of a group's features."""
+REST_KEY: Key = (-1, -1)
+REST = "The smaller reasons, with what they add for the first action and against it. Click to see each."
 RANKING_HEADER = (
     Cell(),
     Cell("ln p", tip="The log-probability: ln prior plus every feature's term. Nearer to 0 is better.", right=True),
@@ -44,30 +48,60 @@ def ranking_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     return Sheet.of((first_heading(workspace), *RANKING_HEADER), rows)
 
 
-def contrast_sheet(workspace: Workspace, evidence: BayesEvidence, action: str, other: str, most: int) -> Sheet:
-    """The strongest pushes either way and the rest as one row, so that the rows sum to the whole gap."""
-    prior, pushes = evidence.contrast(action, other)
-    entries = [(-1, prior), *((place, float(pushes[place])) for place in np.flatnonzero(evidence.counted).tolist())]
-    # However few rows fit, the strongest push each way is among them.
-    leading = {pick(entries, key=lambda entry: entry[1])[0] for pick in (max, min)}
-    entries.sort(key=lambda entry: (entry[0] not in leading, -abs(entry[1])))
-    shown, rest = (entries, []) if len(entries) <= most else (entries[: most - 1], entries[most - 1 :])
-    named = [
-        (PRIOR if place < 0 else evidence.clause(place), push) for place, push in sorted(shown, key=lambda e: -e[1])
-    ]
-    if rest:
-        named.append((count(len(rest), "other term"), sum(push for _, push in rest)))
-    widest = max((abs(push) for _, push in named if math.isfinite(push)), default=0) or 1.0
-    rows = []
-    for words, push in named:
-        favoured, against = (action, other) if push > 0 else (other, action)
-        if math.isfinite(push):
-            bar = Cell(bar=push / widest, action=favoured, centred=True, tip=f"Favours {workspace.doc.label(favoured)}")
-        else:
-            bar = Cell("rules out both" if math.isnan(push) else f"rules out {workspace.doc.label(against)}", "muted")
-        figure = Cell("" if math.isnan(push) else signed(push), "muted", right=True)
-        rows.append((about_feature(words, workspace.shown.sums, "muted"), bar, figure))
-    return Sheet.of((Cell(),) * 3, rows)
+class Contrast(NamedTuple):
+    """Why one action beats another, as a sheet."""
+
+    sheet: Sheet
+    keys: list[Key | None]
+    """For each row that can be opened: what it is known by."""
+
+
+def contrast_sheet(
+    workspace: Workspace, evidence: BayesEvidence, action: str, other: str, most: int, opened: Container[Key]
+) -> Contrast:
+    """The strongest reasons and then the rest, which add up to the gap. An `opened` row has its parts under it."""
+    (shown, rest), terms = fold(evidence.reasons(action, other), most), evidence.contrast(action, other)[1]
+    sizes = [abs(amount) for amount in (*(each.amount for each in shown), rest.in_favour, rest.against)]
+    widest = max(filter(math.isfinite, sizes), default=0) or 1.0
+    label, sums, rows, keys = workspace.doc.label, workspace.shown.sums, [], []
+
+    def bar(amount: float) -> Cell:
+        favoured, against = (action, other) if amount > 0 else (other, action)
+        if not math.isfinite(amount):
+            return Cell("rules out both" if math.isnan(amount) else f"rules out {label(against)}", "muted")
+        return Cell(
+            bar=min(max(amount / widest, -1), 1), action=favoured, centred=True, tip=f"Favours {label(favoured)}"
+        )
+
+    def name(reason: Reason) -> Cell:
+        if not reason.how:
+            return about_feature(reason.title, sums, "text")
+        lead = evidence.model.training.pairs.columns[reason.places[0]].name
+        title = reason.title.replace(lead, sums[lead].brief, 1) if lead in sums else reason.title
+        ending = reason.title.removeprefix(lead) if lead in sums else True
+        return Cell(title, tip=f"{reason.words}.\n{reason.how} Click to see each.", keep_end=ending)
+
+    def members(reason: Reason) -> list[Reason]:
+        clauses = ((evidence.clause(place), place) for place in reason.places)
+        return [Reason(clause, clause, float(terms[place]), (place,)) for clause, place in clauses]
+
+    def add(entries: Sequence[Reason | Leftover], total: float, depth: int) -> None:
+        for entry, figure in zip(entries, figures([each.amount for each in entries], total), strict=True):
+            first, middle, key = Cell(entry.title, "muted", REST), bar(entry.amount), REST_KEY
+            if isinstance(entry, Reason):
+                first, key = name(entry), entry.places
+            elif math.isfinite(entry.amount) and entry.in_favour and entry.against:
+                middle = replace(bar(entry.in_favour), opposite=(entry.against / widest, other), tip=REST)
+            mark = "" if len(key) < 2 else "▾ " if key in opened else "▸ "
+            first = replace(first, text="    " * depth + mark + first.text, tone="muted" if depth else first.tone)
+            rows.append((first, middle, Cell(figure, "muted", right=True)))
+            keys.append(key if mark else None)
+            if mark and key in opened:
+                parts = members(entry) if isinstance(entry, Reason) else entry.reasons
+                add(parts, float(figure.replace("−", "-")) if math.isfinite(entry.amount) else math.nan, depth + 1)
+
+    add([*shown, rest] if rest.reasons else shown, evidence.gap(action, other), 0)
+    return Contrast(Sheet.of((Cell(),) * 3, rows), keys)
 
 
 def _term_name(evidence: BayesEvidence, place: int, sums: Mapping[str, DerivedFeature]) -> Cell:

@@ -225,7 +225,11 @@ def test_the_bayes_numbers_on_show_add_up(sampled):
     first, third = evidence.ranked[0].action, evidence.ranked[2].action
     assert (bayes.this.currentText(), bayes.that.currentText()) == (first, third)
     gap = evidence.totals[evidence.code(first)] - evidence.totals[evidence.code(third)]
-    assert sum(map(number, texts(bayes.contrast, 2))) == pytest.approx(gap, abs=0.05)
+    closed = list(map(number, texts(bayes.contrast, 2)))
+    assert sum(closed) == pytest.approx(number(bayes.gap.text)) == round(gap, 2)
+    sampled.click_row(bayes.contrast, len(closed) - 1)
+    parts = list(map(number, texts(bayes.contrast, 2)))[len(closed) :]
+    assert len(parts) > 1 and sum(parts) == pytest.approx(closed[-1])
     sampled.press("B")
     for column in range(1, 7):
         total, *terms = map(number, texts(bayes.terms, column))
