@@ -14,7 +14,7 @@ from mimica.data.values import State
 from mimica.data.wording import condition_words, conditions_words
 from mimica.teaching.condition_parser import with_sums
 
-EXCEPTION = "The player does this there outside the habit too, so it is left alone."
+EXCEPTION = "The player also does this there when not in the habit, so the verdict leaves it alone."
 
 
 class ConditionList(SheetView):

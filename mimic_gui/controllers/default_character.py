@@ -40,7 +40,7 @@ class DefaultCharacterController:
 
     def ask(self) -> None:
         names = filter(None, self._editor.workspace.doc.current.summary.characters)
-        entries = {f"Give what names no character to {name.replace('&', '&&')}": name for name in names}
+        entries = {f"Give the play with no character to {name.replace('&', '&&')}": name for name in names}
         entries["Share it among them all"] = SHARED
         menu = new_menu(self._pages.window(), {words: partial(self._choose, name) for words, name in entries.items()})
         pop_up(menu, self._pages.mapToGlobal(self._pages.rect().topRight()) - QPoint(menu.sizeHint().width(), 0))

@@ -212,7 +212,7 @@ class FileController:
         self._offer_sample("Open", refusal, lambda: self.editor.open(sampled))
 
     def _offer_sample(self, verb: str, refusal: TooLarge, accept: Callable[[], object]) -> None:
-        message = f"{refusal.cause} A sample takes whole stretches, from end to end."
+        message = f"{refusal.cause} A sample takes runs of rows from all through the log."
         self.banner.show_message(message, "warn", f"{verb} a sample of {refusal.sample:,} rows", accept)
 
     def ask_columns(self, request: Request, tables: Tables) -> None:

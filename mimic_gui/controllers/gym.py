@@ -88,7 +88,7 @@ class GymController:
 
     def try_it(self) -> None:
         if not self.can_try:
-            self.games.banner.show_message("Play a little first, so that it has something to go by.", "warn")
+            self.games.banner.show_message("Play a little first, so that it has something to learn from.", "warn")
         elif self._is_installed():
             self._try(self.game_id) if self.game_id else self._ask_what_to_try()
 

@@ -60,7 +60,7 @@ class PictureController:
         if workspace.plots.feature and ignored.covers(workspace.plots.feature):
             problem = f"the timeline plots “{workspace.plots.feature}”, which is ignored. Choose “No plot” first"
         elif used := ignored.used_by(workspace.shown.companion):
-            problem = f"the companion on show goes by “{used[0]}”, which is ignored now. Press M for the present one"
+            problem = f"the companion on show uses “{used[0]}”, which is ignored now. Press M for the present one"
         else:
             with pictures.without_values_of(ignored, part):
                 return take()

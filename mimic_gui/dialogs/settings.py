@@ -26,17 +26,17 @@ from mimica.data.wording import rounded
 from mimica.learners import derived_candidates
 from mimica.util.errors import MimicError
 
-EQUALISING = {None: "No, but for Paper's networks", 0: "No", 0.5: "Somewhat", 1: "Fully"}
+EQUALISING = {None: "As the preset does", 0: "No", 0.5: "Somewhat", 1: "Fully"}
 VARIETY = {
     None: "Only for the recurrent network",
     0: "None: always its first choice",
     0.25: "A little",
     0.5: "Some",
-    1: "Each action as often as its share",
+    1: "Full: as varied as the learner's scores",
 }
 PRUNING = {None: "As suits the game", 0.5: "Fine: more rules", 1: "Usual", 2: "Coarse: fewer rules", 4: "Very coarse"}
 NOTE = "Your verdicts stay in force, and Undo brings the old settings back."
-AUTO_NOTE = "Auto decides for itself on tree depth, neighbours, derived features and any reaction time not set here."
+AUTO_NOTE = "Auto decides for itself on tree depth, neighbours, extra features and any reaction time not set here."
 
 
 def _choices(name: str, entries: dict[Any, str], current: object) -> DropDown:
@@ -93,26 +93,32 @@ class SettingsDialog(Dialog):
         """`actions` gives each one's label."""
         super().__init__(parent, "Learner settings", "Apply")
         self.preset = _choices(
-            "Preset", {"default": "Default", "paper": "Paper: as the theses describe"}, settings.preset
+            "Preset", {"default": "Default", "paper": "Paper: the published methods"}, settings.preset
         )
         self.equalise = _choices("Make rare actions count for more", EQUALISING, settings.equalise)
+        self.equalise.setToolTip(
+            "The default preset does not favour them. The paper preset does, for its networks only"
+        )
         self.variety = _choices("Variety", VARIETY, settings.variety)
         waits = {None: "Whichever is called Wait or Idle"} | actions
         self.idle = _choices("The action that means waiting", waits, settings.idle)
-        self.follow_through = _ticked("Follow one action with another", settings.follow_through)
+        self.follow_through = _ticked("Learn which action follows which", settings.follow_through)
         self.keep_pace = _ticked("Do not wait far more than the player", settings.keep_pace)
-        self.by_stretch = _ticked("One from each stretch of play", settings.by_stretch)
+        self.by_stretch = _ticked("Count a held action only once", settings.by_stretch)
+        self.by_stretch.setToolTip("While the player keeps doing one thing, only one of those pairs can be a neighbour")
         self.pruning = _choices("Tree detail", PRUNING, settings.pruning)
         self.sums = _ticked("Look for weighted sums", settings.sums)
-        self.sums.setToolTip("Such as height + 8 × rise. They are kept only where they pass a test")
+        self.sums.setToolTip(
+            "Such as height + 8 × rise. A sum is kept only if it helps on play that was not learned from"
+        )
         self.reaction, self._step = QSpinBox(maximum=MAX_REACTION, value=settings.reaction), _step_seconds(recorded)
-        self.reaction.setToolTip("Each state is taught with what the player did this much later")
+        self.reaction.setToolTip("People react late, so each state is matched with what the player did this much later")
         self.reaction.valueChanged.connect(self._show_reaction)
         self._show_reaction()
         self.k = QSpinBox(minimum=1, maximum=MAX_K, value=settings.k)
         self.depth_limit = QSpinBox(minimum=1, maximum=MAX_DEPTH, value=settings.depth)
         self.seed = QSpinBox(maximum=MAX_SEED, value=settings.seed)
-        self.seed.setToolTip("The same seed gives the same draws, and the same networks")
+        self.seed.setToolTip("The same seed gives the same random picks, and the same networks")
         self.smoothing = QDoubleSpinBox(minimum=SMOOTHING_RANGE[0], maximum=SMOOTHING_RANGE[1], singleStep=0.5)
         self.smoothing.setValue(settings.smoothing)
         # The box rounds to two places, which must not change a setting that was left alone.
@@ -172,15 +178,18 @@ class SettingsDialog(Dialog):
         offers = derived_candidates.histories, derived_candidates.related_differences, derived_candidates.changes
         offered = [each.name for offer in offers for each in offer(used) if each.name not in recorded.by_name]
         self.ignore = TickList("Features to ignore", [*recorded.by_name, *settings.ignore], settings.ignore)
-        self.derive = TickList("Features to derive", [*settings.derive, *offered], settings.derive)
+        self.derive = TickList("Extra features to work out", [*settings.derive, *offered], settings.derive)
         search = QLineEdit(placeholderText="Search the features")
         search.setAccessibleName("Search the features")
         for ticks in (self.ignore, self.derive):
             search.textChanged.connect(ticks.search)
-        ignoring, deriving = Paragraph("Features to ignore", bold=True), Paragraph("Features to derive", bold=True)
+        ignoring, deriving = (
+            Paragraph("Features to ignore", bold=True),
+            Paragraph("Extra features to work out", bold=True),
+        )
         self.typed, self._columns = QLineEdit(placeholderText="Or type a sum: height + 8 * rise"), recorded.by_name
-        self.typed.setAccessibleName("A sum to derive")
-        add, self.problem = link("Add", "Derive this sum too"), Paragraph(tone="warn")
+        self.typed.setAccessibleName("A sum to work out")
+        add, self.problem = link("Add", "Add this sum as a feature"), Paragraph(tone="warn")
         add.clicked.connect(self._add_typed)
         self.problem.hide()
         own = self._subtraction(numbers), row(self.typed, add), self.problem
@@ -188,7 +197,7 @@ class SettingsDialog(Dialog):
 
     def _subtraction(self, numbers: Sequence[str]) -> QWidget:
         self.first, self.second = DropDown("Take from this number", 130), DropDown("This number", 130)
-        self.subtract = link("Add", "Derive this difference too")
+        self.subtract = link("Add", "Add this difference as a feature")
         for place, box in enumerate((self.first, self.second)):
             box.addItems(numbers)
             box.setCurrentIndex(place)

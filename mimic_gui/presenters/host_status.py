@@ -21,7 +21,9 @@ class StatusText(NamedTuple):
 
 
 NOT_ANSWERING = StatusText(
-    "The host is not answering", "bad", "It is the process that talks to the game. What it acknowledged is safe."
+    "The host is not answering",
+    "bad",
+    "It is the process that talks to the game. Everything that the game was told was saved is safe.",
 )
 
 

@@ -3,7 +3,7 @@
 from mimic_gui.presenters.cells import Cell
 from mimic_gui.state.workspace import Workspace
 
-RANKS_RANGES = "It ranks ranges of the axis, and answers with the median of what the player gave in the best one."
+RANKS_RANGES = "It picks a range of the axis, and answers with the middle value that the player gave in that range."
 
 
 def first_heading(workspace: Workspace) -> Cell:

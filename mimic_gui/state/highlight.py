@@ -101,7 +101,7 @@ class HighlightState:
             title = (
                 "Where the rule holds"
                 if isinstance(taught, Rule)
-                else f"Reach of “{change_words(taught, doc.companion.label)}”"
+                else f"Where “{change_words(taught, doc.companion.label)}” applies"
             )
         self.set(Highlight(title, rows, taught))
 

@@ -97,7 +97,9 @@ class DrawStrip(QWidget):
 
     def show_draw(self, chances: list[tuple[ActionStyle, float]], roll: float) -> None:
         self.chances, self.roll = chances, roll
-        self.setAccessibleName(f"The chances lie end to end from 0 to 1, and it rolled {roll:.3f}.")
+        self.setAccessibleName(
+            f"Each action has a slice of the line from 0 to 1, as wide as its chance. It rolled {roll:.3f}."
+        )
         self.setToolTip(self.accessibleName())
         self.update()
 

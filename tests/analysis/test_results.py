@@ -150,13 +150,13 @@ def test_intervals_are_the_textbooks():
 @pytest.mark.parametrize(
     ("before", "after", "words", "tone"),
     [
-        ([1, 2, 3, 2, 2], [11, 12, 13, 12, 12], "10 better than Version 1 (2), which is more than luck", "good"),
-        ([9] * 5, [2] * 5, "7 worse than Version 1 (9), which is more than luck", "warn"),
-        ([1, 20, 3, 16], [2, 22, 6, 18], "2 more than Version 1 (10), which is within luck", "text"),
+        ([1, 2, 3, 2, 2], [11, 12, 13, 12, 12], "10 better than Version 1 (2), which is unlikely to be luck", "good"),
+        ([9] * 5, [2] * 5, "7 worse than Version 1 (9), which is unlikely to be luck", "warn"),
+        ([1, 20, 3, 16], [2, 22, 6, 18], "2 more than Version 1 (10), which could be luck", "text"),
         ([-200, 190, 0], [300, -100, 50], "87 more than Version 1 (−3), which", "text"),
-        ([1, 2], [101, 102], "within luck", "text"),
-        ([1] * 6 + [0] * 4, [1] * 10, "within luck", "text"),
-        ([1, 2, 3], [50], "one episode cannot tell", "text"),
+        ([1, 2], [101, 102], "which could be luck", "text"),
+        ([1] * 6 + [0] * 4, [1] * 10, "which could be luck", "text"),
+        ([1, 2, 3], [50], "with only one episode", "text"),
     ],
 )
 def test_a_difference_is_believed_only_beyond_luck(before, after, words, tone):

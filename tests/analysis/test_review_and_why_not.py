@@ -42,9 +42,9 @@ def test_each_kind_of_odd_decision_is_found_once_with_its_reason():
         asked(session, [state for part in odd for state in (*part, poor, poor, poor, *ordinary[3:], poor, poor, poor)])
     )
     assert {reason: item.words for reason, (item, _) in found.items()} == {
-        "too long": "same choice 30 times running",
-        "flicker": "flickers with Build, 8 times",
-        "unlike": "unlike any shown: gold over 190",
+        "too long": "same choice 30 times in a row",
+        "flicker": "switches to and from Build 8 times",
+        "unlike": "it has never seen gold over 190",
         "no answer": "it had no answer",
     }
     item, decided = found["too long"]
@@ -66,7 +66,7 @@ def test_what_poor_episodes_ended_in_leads_the_list_with_the_latest_novelty_firs
     timeline = session.timeline()
     first, second, *rest = review(session.companion, timeline, "tree")
     assert first.words.startswith("never shown health under") and timeline.state(first.row)["health"] == -30
-    assert second.words == "never shown gold over 190, and ended there"
+    assert second.words == "an episode ended with gold over 190, which it had never seen"
     assert "ended" not in [item.reason for item in rest]
     decided = timeline.decided(first.row)
     session.approve(decided.state, decided.action, decision=decided.number, reach="state")

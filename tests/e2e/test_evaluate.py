@@ -40,7 +40,7 @@ def test_one_learner_is_told_in_detail_and_the_ten_fold_figure_is_labelled(mimic
     assert sum(cell["pairs"] for cell in details["confusion"]) == 60 and details["curve"][-1]["pairs"] == 60
     said = mimica(*flags).out
     for words in (
-        "The best single action",
+        "Always the same action",
         "Repeat the previous action",
         "flatters",
         "It chose",

@@ -84,7 +84,9 @@ def test_it_says_what_comes_before_the_tree(draw):
 def test_it_says_when_the_tree_is_not_what_acts(draw):
     session = skirmish.taught(80)
     assert "“Naive Bayes” acts, not this tree." in draw(session.companion, "bayes")["tree"]
-    assert "so this tree is only one voice." in " ".join(filter(None, draw(skirmish.voting(session), "auto")["tree"]))
+    assert "so this tree has only one of the votes." in " ".join(
+        filter(None, draw(skirmish.voting(session), "auto")["tree"])
+    )
 
 
 def test_the_papers_tree_says_what_a_state_with_no_branch_gets(draw):

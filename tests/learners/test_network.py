@@ -103,7 +103,7 @@ def test_an_equalised_pair_counts_as_its_repeats_would(learner):
     rows = [({"on": n % 3 == 0}, "Wait") for n in range(40)] + [({"on": n < 8}, "Heal") for n in range(10)]
     weighted, copied = fit(learner, rows, "paper", equalise=1), fit(learner, rows + rows[40:] * 2, "paper")
     assert dict(weighted.decide({"on": True}).ranked) == pytest.approx(dict(copied.decide({"on": True}).ranked))
-    assert "Heal is rare, so equalising counts it 3 times." in weighted.decide({"on": True}).reason(str)
+    assert "Heal is rare, so each pair of it counts as 3." in weighted.decide({"on": True}).reason(str)
 
 
 @pytest.mark.parametrize(
@@ -139,9 +139,11 @@ def test_the_sentence_of_a_draw_never_offers_what_is_barred():
     session = session_of([({"x": 1.0}, action) for action in "AAAAABBBCC"], variety=1)
     session.add_rule("never", "A")
     said = {session.companion.decide({"x": 1.0}, turn=turn).sentence for turn in range(30)}
-    assert {sentence.rpartition("With no draw, ")[2] for sentence in said if "by lot" in sentence} == {
-        "it would choose B."
-    }
+    assert {
+        sentence.rpartition("Its first choice is ")[2]
+        for sentence in said
+        if sentence.startswith("Because it picks at random")
+    } == {"it would choose B."}
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -53,7 +53,7 @@ def test_the_tree_counts_stretches_not_frames():
     tree = fit("tree", [({"health": health}, action) for health, action, n in runs for _ in range(n)])
     assert (
         tree.decide({"health": 12.0}).reason(str)
-        == "Because health is under 50. The player chose Heal there 2 of 3 times (90 of 91 pairs)."
+        == "Because health is under 50. The player chose Heal there 99% of the time, on 2 occasions."
     )
 
 
@@ -81,7 +81,7 @@ def test_the_player_is_not_credited_with_reinforcement(learner, preset):
 def test_this_very_state_means_equal():
     model = fit("knn", [({"x": float(n), "level": 1.0}, "AB"[n % 2]) for n in range(2)])
     assert model.decide({"x": 0.0, "level": 1.0}).reason(str) == (
-        "Because the player chose A in this very state. It was done in none of the next 1 closest moment."
+        "Because the player chose A in this very state. The next closest moment differs."
     )
     assert "this very state" not in model.decide({"x": 0.0, "level": 2.0}).reason(str)
 

@@ -67,7 +67,7 @@ def test_another_session_may_have_other_actions_and_features_but_must_share_one(
     theirs = compared_from_session(other, "b.mimic", "tree", session.companion)
     result = compare(theirs, compared_at(session, "now", "tree"), session.timeline())
     assert dict(result.switches)["Flee", "Heal"] == sum(action == "Heal" for _, action in ROWS)
-    assert "b.mimic goes by mana, which this recording lacks." in result.caveats
+    assert "b.mimic uses mana, which this recording lacks." in result.caveats
     with pytest.raises(MimicError, match="shares no feature"):
         compared_from_session(session_of([({"x": 1}, "a")]), "c.mimic", "tree", session.companion)
 
@@ -169,7 +169,7 @@ def test_a_ban_is_not_drawn_as_if_it_named_the_answer():
     session.add_rule("never", "Heal", "health < 30")
     companion, timeline = session.acting(), session.timeline()
     path = describe_moment(timeline.decide(companion, "tree", 0, HURT), companion, timeline, 0, HURT, False).paths[-1]
-    assert path.steps == [("health is under 30", "here: 12.5"), ("not Heal", "so its next choice")]
+    assert path.steps == [("health is under 30", "here: 12.5"), ("not Heal", "so it takes its next choice")]
 
 
 def test_a_bookmark_loses_its_moment_when_earlier_pairs_cannot_be_rescued(tmp_path):

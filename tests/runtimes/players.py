@@ -35,11 +35,11 @@ RUNTIMES = {
 LANGUAGES = ("csharp", "godot4")
 PATIENCE = 300
 NUDGES = {
-    "by lot": "draw",
+    "at random": "draw",
     "last action": "follow-up",
-    "keeps at it": "holding",
+    "keeps it up": "holding",
     "never waited": "spur",
-    "lately": "pace",
+    "waiting more than": "pace",
 }
 
 

@@ -123,7 +123,7 @@ def test_a_regrown_tree_counts_each_pair_once_and_explains_its_answer():
     assert np.array_equal(tree.final_node, tree.final_nodes(tree.training.pairs))
     assert tree.counts[tree.leaves].sum() == tree.counts[0].sum() == len(CALM) + 1
     assert (decision.action, decision.directives, decision.unaided) == ("Right", [], "Left")
-    assert "spin is" in decision.sentence and "1 reinforcement pair says so" in decision.sentence
+    assert "spin is" in decision.sentence and "1 pair from your verdicts says so" in decision.sentence
 
 
 def test_in_a_long_log_only_the_branch_round_a_correction_is_grown_again(monkeypatch):

@@ -180,7 +180,7 @@ def test_check_names_what_broke_a_verdict():
     session_of([(RICH, "Wait")] * 200, session, depth=3)
     checks = {checked.verdict.id: checked for checked in session.check()}
     assert (checks[kept.id].reason, checks[kept.id].is_learned) == (None, False)
-    assert "by the later verdict “reject Heal”" in checks[overturned.id].reason
+    assert "because of the later verdict “reject Heal”" in checks[overturned.id].reason
     assert "by the rule “never Wait when health is" in checks[ruled.id].reason
 
 
@@ -195,7 +195,7 @@ def test_ignoring_the_feature_that_told_two_verdicts_apart_breaks_the_older():
     )
     assert not any(checked.reason for checked in session.check())
     session.configure(ignore=["zone"])
-    assert "do not tell their states apart" in session.check()[0].reason
+    assert "the two states look the same" in session.check()[0].reason
 
 
 def test_a_verdict_outlives_new_pairs_features_and_settings():

@@ -16,7 +16,7 @@ from mimica.session.session import Session
 MOST_MODELS = 100
 """How many models the command trains again, unless it is told to check every decision."""
 REBUILT_DIFFERS = (
-    "The model, rebuilt here, does not give what was recorded, as can happen after an upgrade. "
+    "This decision was worked out again, and the answer differs from the recorded one, as can happen after an upgrade. "
     "The evidence below is the rebuilt model's."
 )
 

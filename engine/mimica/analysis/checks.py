@@ -107,9 +107,9 @@ def _reason(verdict: Verdict, decision: Decision) -> str:
     bar = decision.resolution.bars.get(decision.output.action_of(verdict.wanted) or "")
     cause = bar.directive if bar else next((each for each in decision.directives if each.id != verdict.id), None)
     if cause is None:
-        return f"In its state the companion {does}."
+        return f"Where this verdict was given, the companion {does}."
     if isinstance(cause, Rule):
-        return f"In its state the companion {does}, by the rule “{rule_words(cause, label)}”."
-    name = "this verdict" if cause.id == DRAFT else f"the later verdict “{change_words(cause, label)}”"
-    apart = "" if cause.state == verdict.state else " The features in use do not tell their states apart."
-    return f"In its state the companion {does}, by {name}.{apart}"
+        return f"Where this verdict was given, the companion {does}, because of the rule “{rule_words(cause, label)}”."
+    name = "the new verdict" if cause.id == DRAFT else f"the later verdict “{change_words(cause, label)}”"
+    apart = "" if cause.state == verdict.state else " With the features that it uses, the two states look the same."
+    return f"Where this verdict was given, the companion {does}, because of {name}.{apart}"

@@ -150,7 +150,7 @@ def preview_merge(
     differs = np.concatenate([_differs(each, history, change, learner, progress) for each in acting])
     if asked := len(differs):
         sentences.append(
-            f"Trained again, it acts otherwise at {int(differs.sum()):,} of {count(asked, 'recorded moment')}."
+            f"Once retrained, it acts differently at {int(differs.sum()):,} of {count(asked, 'recorded moment')}."
         )
     return MergePreview(sentences, asked, int(differs.sum()), tuple(each.id for each in following), conflicting)
 
@@ -175,7 +175,7 @@ def _sizes(before: Companion, after: Companion) -> tuple[list[str], int]:
         if merge not in before.config.mapping.merged_actions:
             moved = sum(n for text, n in before.whole.action_counts().items() if merge.applied_to(text) != text)
             sentences.append(
-                f"“{merge.old}” becomes “{merge.new}” in {count(moved, 'pair')}, and a game is answered so."
+                f"“{merge.old}” becomes “{merge.new}” in {count(moved, 'pair')}, and in the answers that a game gets."
             )
     return sentences, int(conflicting.sum())
 

@@ -54,7 +54,9 @@ class Mistake(NamedTuple):
             words = f"gave {rounded(given)} where the player gave {rounded(done)}"
             return words + f", {count(self.times, 'time')} like this" * (self.times > 1)
         if self.never:
-            return f"never when {condition_words(self.never.condition, switches=switches_of(label))}"
+            return (
+                f"the player never did this when {condition_words(self.never.condition, switches=switches_of(label))}"
+            )
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
 
 

@@ -91,8 +91,8 @@ class PreviewResult:
     def likeness_words(self) -> str:
         if not (self.more_like or self.less_like):
             return ""
-        more = "On play it has not seen: more" if self.is_held_out else "More"
-        return f"{more} like the player in {self.more_like:,}, less in {self.less_like:,}."
+        more = "On play it has not seen, it" if self.is_held_out else "It"
+        return f"{more} gains {count(self.more_like, 'match', 'matches')} with the player and loses {self.less_like:,}."
 
     @property
     def among(self) -> str:
@@ -106,7 +106,9 @@ class PreviewResult:
     def in_play_words(self) -> str:
         if self.in_play is None:
             return ""
-        return "Playing the recording through, with its habits, {:,} of {:,} change.".format(*self.in_play)
+        return "In a game one answer affects the next: played in order, {:,} of {:,} decisions change.".format(
+            *self.in_play
+        )
 
     @property
     def headline(self) -> str:

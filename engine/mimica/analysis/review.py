@@ -145,7 +145,7 @@ class _Reviewer:
                 for words, rows in gaps_at_end(self._shown, timeline, decisions[actors == actor][-LAST_DECISIONS:]):
                     row = int(rows[len(rows) // 2])
                     if self._unchanged_decision(row, action := timeline.action(row)):
-                        words = f"never shown {words}, and ended there"
+                        words = f"an episode ended with {words}, which it had never seen"
                         yield ReviewItem(row, action, ENDED, words, 1 / len(rows), np.array([row]))
 
     def items(self) -> Iterator[ReviewItem]:
@@ -202,9 +202,9 @@ class _Reviewer:
             return "no answer", "it had no answer", length
         too_long = limits.get(action, limits[None])
         words = (
-            "in this range {:,} times running, longer than the player"
+            "in this range {:,} times in a row, longer than the player ever was"
             if self._axis
-            else "same choice {:,} times running"
+            else "same choice {:,} times in a row"
         )
         return ("too long", words.format(length), length / too_long) if length >= too_long else None
 
@@ -213,7 +213,7 @@ class _Reviewer:
     ) -> tuple[str, str, float] | None:
         label = self._companion.label
         if judged.is_unfamiliar[place]:
-            return "unlike", f"unlike any shown: {judged.never_seen(place)}", float(judged.strangeness[place])
+            return "unlike", f"it has never seen {judged.never_seen(place)}", float(judged.strangeness[place])
         if decision.evidence.tied and not (decision.overruled or self._axis):
             return "tie", f"a tie with {listing(list(map(label, decision.evidence.tied)), most=2)}", length
         if not self._timeline.is_decision[row]:
@@ -266,10 +266,13 @@ class _Reviewer:
             places = np.concatenate([stretches[place] for place in run])
             rows, (action, other) = self._rows[places], (self._action(stretches[place][0]) for place in run[1:3])
             done = [self._timeline.action(row) for row in rows.tolist()]
-            words = f"flickers with {label(str(other))}, {len(run) - 1:,} times"
+            words = f"switches to and from {label(str(other))} {len(run) - 1:,} times"
             if self._axis:
                 swing = self._swing(places, len(run) - 1)
-                is_odd, words = swing is not None, f"swings by {rounded(swing or 0)}, {len(run) - 1:,} times"
+                is_odd, words = (
+                    swing is not None,
+                    f"swings back and forth by {rounded(swing or 0)}, {len(run) - 1:,} times",
+                )
             else:
                 is_odd = self._timeline.is_decision[rows[0]] or done != list(map(self._action, places.tolist()))
             if is_odd:

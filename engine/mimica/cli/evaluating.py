@@ -217,7 +217,7 @@ def _print_parts(results: Results, shuffled: dict[str, list[AnyScores]]) -> None
     if len(first) > 1:
         print(method_words(max(first, key=lambda each: each.overruled)))
     printing.print_table(
-        ["Part", *(name.replace("-", "-\n") for name in results), "Best\nsingle", "Repeat\nprevious"], rows
+        ["Part", *(name.replace("-", "-\n") for name in results), "Always\nthe same", "Repeat\nprevious"], rows
     )
     if len(first) > 1:
         print(

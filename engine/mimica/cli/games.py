@@ -100,7 +100,7 @@ def simulate(
     waits = percent(statistics.median(result["waiting"]["player"]))
     dies = f"dies at {trials.PLAYER_DIES_AT:.0f} s"
     print(f"Medians over {count(seeds, 'seed')}. The scripted player waits in {waits} of its pairs, and {dies}.")
-    header = ("Companion", "Base stands", "Times none", "Waits", "Mix like its teacher's", "Style told apart")
+    header = ("Companion", "Base stands", "Against none", "Waits", "Mix like its teacher's", "Style recognised")
     printing.print_table(header, [_row(name, result) for name in trials.COMPANIONS])
     given = count(statistics.median_low(result["corrections"]), "correction")
     print(f"The last had {given} from its teacher, in other games, at moments that To review picked.")

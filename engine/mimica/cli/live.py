@@ -165,9 +165,9 @@ def audit(
         )
         print("They were made by another version of Mimic, on another machine, or before a rescue lost pairs.")
     elif checked == total:
-        print(f"Every decision equals its explanation: {total:,} checked.")
+        print(f"Every decision came out the same again: {total:,} checked.")
     else:
-        print(f"The {checked:,} decisions of {MOST_MODELS} models, from first to last, equal their explanations.")
+        print(f"The {checked:,} decisions of {MOST_MODELS} models, from first to last, came out the same again.")
     if checked < total and not json:
         print(f"To check all {total:,}, which takes longer, add --all.")
     if differing:

@@ -93,7 +93,7 @@ def verdict(
 
 def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[str, dict[str, Any]]:
     reached = len(_concerned(draft, companion)[0].with_change(draft).reach(draft))
-    words = f"It holds {scope}, which takes in {count(reached, 'recorded pair')}." + f" {LEARNS}" * draft.learns
+    words = f"It holds {scope}, which covers {count(reached, 'recorded pair')}." + f" {LEARNS}" * draft.learns
     return words, {"reach": reached, "scope": scope, "learns": draft.learns}
 
 

@@ -101,5 +101,5 @@ def _range_words(low: float, high: float) -> str:
 def ranges_note(cuts: Cuts) -> str:
     described = [f"“{name}” into {count(len(edges) + 1, 'range')}" for name, edges in cuts]
     edges = dict.fromkeys(0.0 if abs(edge) == AT_REST else edge for _, own in cuts for edge in own)
-    parted = f", parted at {listing(list(map(exact, edges)))}" if len(cuts) == 1 else ""
+    parted = f", split at {listing(list(map(exact, edges)))}" if len(cuts) == 1 else ""
     return f"{RANGES_NOTE}, so Mimic put {listing(described, most=4)}{parted}. The companion answers with a range."

@@ -57,7 +57,7 @@ class Draw(NamedTuple):
     def override(self) -> Override:
         chance = percent(self.chances[self.action])
         return Override(
-            self.action, f"Because it draws its action by lot, and this one, with a chance of {chance}, came up."
+            self.action, f"Because it picks at random for variety, and this action came up, with a chance of {chance}."
         )
 
 
@@ -277,9 +277,7 @@ class Decision:
         if self.override and top is not None:
             aside = f" {_capitalised(struck)}." if struck else ""
             if self.draw and self.draw.action == self.action:
-                return (
-                    f"{self.override.reason}{aside} With no draw, it would choose {label(str(self.resolution.action))}."
-                )
+                return f"{self.override.reason}{aside} Its first choice is {label(str(self.resolution.action))}."
             return f"{self.override.reason}{aside} On this {audience.state} alone, it would choose {label(top)}."
         if self.withheld is not None:
             return self._withheld_sentence(self.withheld, struck)
@@ -287,16 +285,21 @@ class Decision:
             is_lost = audience.plain and top is None
             reason = "It has not learned what to do here." if is_lost else self.evidence.reason(label, audience)
             if self.amount is not None and self.evidence.amount is None:
-                reason += f" {exact(self.amount)} is the median of that range, {label(str(self.action))}."
+                reason += (
+                    f" {exact(self.amount)} is the middle value recorded in that range ({label(str(self.action))})."
+                )
             if (tied := self.evidence.tied) and not chooser:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
             if self.draw and len(self.draw.chances) > 1:
-                reason += f" It also won the draw, with a chance of {percent(self.draw.chances[self.draw.action])}."
+                reason += (
+                    " It picks at random for variety, and this came up, with a chance of "
+                    f"{percent(self.draw.chances[self.draw.action])}."
+                )
             if chooser:
                 reason += f" {_capitalised(self._describe(chooser, spelled_out=False))}."
             if unaided != top:
-                tipping = "Corrections made elsewhere" if audience.plain else "Your verdicts' reinforcement pairs"
-                reason += f" {alone}" if chooser else f" {tipping} tip it. {alone}"
+                tipping = "Corrections made elsewhere" if audience.plain else "Verdicts that you gave elsewhere"
+                reason += f" {alone}" if chooser else f" {tipping} tip the balance. {alone}"
             return reason
         if chooser and chooser.stands_in:
             return f"Because {struck}, and elsewhere the player does {label(str(self.answer))}. {alone}"

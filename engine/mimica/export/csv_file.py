@@ -58,7 +58,7 @@ def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[s
     if ordered := [f"“{column.name}”" for column in pairs.features if column.feature.enumerated]:
         warnings.append(
             f"CSV cannot declare the values of {listing(ordered, most=4)} or their order, which the paper preset's "
-            "neighbours go by. ARFF and JSON Lines can."
+            "neighbours depend on. ARFF and JSON Lines can."
         )
     return warnings
 

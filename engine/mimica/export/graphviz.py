@@ -65,11 +65,11 @@ def _heading(companion: Companion, learner: str, tree: Tree) -> Iterator[str]:
         acting = (
             f"Auto chose {companion.choice().recipe.title}" if learner == AUTO else f"“{LEARNERS[learner].title}” acts"
         )
-        yield f"{acting}, so this tree is only one voice." if "tree" in voters else f"{acting}, not this tree."
+        yield f"{acting}, so this tree has only one of the votes." if "tree" in voters else f"{acting}, not this tree."
     if companion.variety(learner):
-        yield "The companion draws its action by lot, so it may take a lesser choice."
+        yield "The companion picks at random for variety, so it may not take its first choice."
     if "tree" in voters and companion.habits(learner):
-        yield "In play, following through or keeping pace may change a leaf's answer."
+        yield "In a game it may do otherwise, to follow one action with another or to avoid waiting too much."
     if tree.training.reinforcement.any():
         yield "★ counts the reinforcement pairs."
     masked = IgnoredColumns(companion).masked

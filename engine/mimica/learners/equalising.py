@@ -37,5 +37,8 @@ def oversample(action: Ints, boost: Floats) -> Ints:
 def boost_words(boost: Floats, training: TrainingSet, action: str, label: Label, audience: Audience) -> str:
     """A sentence that says how many times a rare action counts, or nothing if it counts once."""
     times = round(float(boost[training.pairs.action.feature.code(action)]), 1)
-    counts = "it is counted" if audience.plain else "equalising counts it"
-    return f" {label(action)} is rare, so {counts} {rounded(times)} times." if times > 1 else ""
+    return (
+        f" {label(action)} is rare, so each {'example' if audience.plain else 'pair'} of it counts as {rounded(times)}."
+        if times > 1
+        else ""
+    )

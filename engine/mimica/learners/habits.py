@@ -61,7 +61,7 @@ class Habits:
             return drawn.override, self.after(drawn.action, habit_state)
         due = self.follow_ups.get(habit_state.previous or "")
         if due and first in due.outranks and due.action in dict(options[1:]):
-            record = f"the player followed that with this {due.times:,} of {count(due.of, 'time')}"
+            record = f"the player did this next {due.times:,} of {count(due.of, 'time')}"
             reason = f"Because its last action was {label(str(habit_state.previous))}, and {record}."
             return Override(due.action, reason), self.after(due.action, habit_state)
         if self.pace and first == self.pace.idle:

@@ -248,7 +248,7 @@ class NeighbourEvidence(Evidence):
         agrees = np.array([chosen == self.action for chosen in self.actions])
         taught = self.model.training.reinforcement[self.indices]
         if not self.model.votes:
-            teacher = "a correction says" if audience.plain else "a reinforcement pair says"
+            teacher = "a correction says" if audience.plain else "one of your verdicts says"
             source = f"{teacher} so" if taught[0] else f"the player chose {action}"
             closest = f"Because {source} in the closest {audience.state} it knows."
             return closest if audience.plain else f"{closest} The others do not vote."
@@ -261,8 +261,10 @@ class NeighbourEvidence(Evidence):
                 found += f", {(same & agrees).sum()} of {count(int(same.sum()), 'time')}"
             if not others.any():
                 return f"Because {found}."
-            also = f"also done in {n}" if (n := (agrees & others).sum()) else "done in none"
-            return f"Because {found}. It was {also} of the next {count(int(others.sum()), 'closest moment')}."
+            n, of = int((agrees & others).sum()), int(others.sum())
+            if of == 1:
+                return f"Because {found}. The next closest moment {'agrees' if n else 'differs'}."
+            return f"Because {found}. Of the {of} next closest moments, {n or 'none'} agree{'s' * (n < 2)}."
         sources = self._who_says_so(action, agrees, taught, audience)
         found = f"{sources} in {agrees.sum()} of the {len(agrees)} most similar moments"
         if 2 * agrees.sum() <= len(agrees):
@@ -281,7 +283,7 @@ class NeighbourEvidence(Evidence):
             return f"the player chose {action}"
         if audience.plain:
             return "the player and the designer say so" if (agreeing & ~taught).any() else "the designer said so"
-        return "the player and your reinforcement say so" if (agreeing & ~taught).any() else "you reinforced it"
+        return "the player and your verdicts say so" if (agreeing & ~taught).any() else "your verdicts say so"
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         found = zip(self.rows, self.actions, self.distances.tolist(), strict=True)
@@ -350,7 +352,7 @@ class AxisNeighbourEvidence(NeighbourEvidence):
         shared = self._shared_words()
         if found.is_one_value:
             return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight.{shared}"
-        left_out = "" if counted.all() or not self.distances[0] else " The others went another way, and are left out."
+        left_out = "" if counted.all() or not self.distances[0] else " The others were far off, and are left out."
         average = f"{found.amount_words} is their average, with closer moments counting for more."
         return f"Because {who} gave {found.span_words} in {among}.{shared} {average}{left_out}"
 

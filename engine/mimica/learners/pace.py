@@ -10,8 +10,8 @@ from mimica.data.decision import Override, Ranked
 from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.schema import Floats, Mask
-from mimica.data.values import State, total_in_order
-from mimica.data.wording import percent, rounded
+from mimica.data.values import State, as_number, total_in_order
+from mimica.data.wording import rounded
 from mimica.learners.statistics import is_one_way, mean_and_std
 
 MIN_SHIFT = 0.25
@@ -60,17 +60,18 @@ class Pace:
         trigger = max((t for t in self.triggers if t.excess(state) > 0), key=lambda t: t.excess(state), default=None)
         owed = min(habit_state.owed + (max(share, self.acting) if trigger else share), self.most_owed + 1)
         if habit_state.holding and (held := habit_state.previous) in scores and held:
-            reason = "Because it began this so as not to wait too much, and the player usually keeps at it for longer."
+            reason = "Because it started this to avoid waiting too much, and the player usually keeps it up for longer."
             return Override(held, reason), HabitState(held, owed - 1, habit_state.holding - 1)
         action = next((action for action in trigger.actions if action in scores), None) if trigger else None
         if trigger and action:
-            beyond = f"{trigger.feature} {'over' if trigger.direction > 0 else 'under'} {rounded(trigger.bound)}"
-            why = f"the player never waited with {beyond}, and tended to do this instead"
+            bound = rounded(trigger.bound, [as_number(state.get(trigger.feature))])
+            beyond = f"{trigger.feature} {'over' if trigger.direction > 0 else 'under'} {bound}"
+            why = f"the player never waited with {beyond} but tended to do this"
         elif share:
-            action, why = options[1].action, f"here it gives {percent(share)} to not waiting, and most of that to this"
+            action, why = options[1].action, "this is its best choice other than waiting"
         if action is None or owed <= self.most_owed:
             return None, HabitState(self.idle, owed)
-        override = Override(action, f"Because it has lately acted less often than the player: {why}.")
+        override = Override(action, f"Because it has been waiting more than the player does, and {why}.")
         return override, HabitState(action, owed - 1, self.lengths.get(action, 1) - 1)
 
 

@@ -78,7 +78,7 @@ class VoteEvidence(Evidence):
         if (action := self.action) is None:
             return NOTHING_LEARNED
         shares = listing([f"{percent(self.share(voter, action))} from {voter.in_a_sentence}" for voter in self.votes])
-        by = f" They go mostly by {listing(self.top_features()[:3])}." if self.top_features() else ""
+        by = f" They look mostly at {listing(self.top_features()[:3])}." if self.top_features() else ""
         if audience.plain:
             return f"Because it came first in a vote among its {len(self.votes)} ways of judging.{by}"
         return f"Because it has the largest share of the vote: {shares}.{by}"

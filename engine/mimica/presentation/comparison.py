@@ -89,7 +89,7 @@ class Comparison:
         """Sentences on how the two were compared, with the caveats."""
         whole = len(self.rows) == len(self.timeline)
         asked = ["Both companions were asked at every moment of the recording."] * whole
-        return " ".join([*asked, "Neither has any part of its training left out.", *self.caveats])
+        return " ".join([*asked, "Both learned from all of their play.", *self.caveats])
 
     @property
     def caveats(self) -> list[str]:
@@ -99,10 +99,12 @@ class Comparison:
         if any(side.is_taken_back for side in self.sides):
             notes.append("The corrections have since been taken back.")
         if not self.timeline.decisions and any(side.companion.habits(side.learner) for side in self.sides):
-            notes.append("Each moment is asked alone. In a game, its habits can carry a change much further.")
+            notes.append(
+                "Each moment is compared by itself. In a game one answer affects the next, so more may change."
+            )
         for side in self.sides:
             if lacking := [f.name for f in side.companion.features if f.name not in self.timeline.played.by_name]:
-                notes.append(f"{side.title} goes by {listing(lacking, most=3)}, which this recording lacks.")
+                notes.append(f"{side.title} uses {listing(lacking, most=3)}, which this recording lacks.")
         return notes
 
     def decisions(self, row: int) -> tuple[Decision, Decision]:

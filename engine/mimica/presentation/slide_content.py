@@ -128,7 +128,7 @@ def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
 def _overruling_path(decision: Decision, companion: Companion) -> ReasonPath:
     if decision.override:
         is_drawn = decision.draw and decision.draw.action == decision.action
-        how = "it draws lots, for variety" if is_drawn else "it follows the player's rhythm"
+        how = "it picks at random, for variety" if is_drawn else "it follows the player's rhythm"
         return ReasonPath("What decided it", [ReasonStep(how)], decision.answer, True)
     if decision.withheld is not None:
         banned = dict.fromkeys(decision.label(str(each.directive.action)) for each in decision.resolution.struck_by)
@@ -154,7 +154,7 @@ def _correction_path(directive: Directive, decision: Decision, companion: Compan
     if setting and setting.sign != "=":
         where.append(ReasonStep(f"not {decision.label(setting.text)}", "so it stops at the limit"))
     elif namer is None or namer.stands_in:
-        instead = "so as the player does elsewhere" if namer else "so its next choice"
+        instead = "so it does as the player does elsewhere" if namer else "so it takes its next choice"
         where.append(ReasonStep(f"not {decision.label(str(directive.action))}", instead))
     return ReasonPath(title, where, decision.answer, True)
 

@@ -44,7 +44,7 @@ def _by_reason(found: Sequence[Suspect]) -> dict[str, list[str]]:
 def warnings_of(found: Sequence[Suspect]) -> Iterator[str]:
     """Warnings about suspect columns that are in use."""
     for each in (each for each in found if each.reason != CONSTANT):
-        advice = "It is best ignored" if each.is_certain else "Ignore it, unless the player goes by it"
+        advice = "It is best ignored" if each.is_certain else "Ignore it, unless the player uses it to decide"
         yield f"“{each.column}” {each.reason}. {advice}."
     if constant := _by_reason(found).get(CONSTANT):
         verb = "changes, so it says" if len(constant) == 1 else "change, so they say"

@@ -176,7 +176,7 @@ def mute(
 ) -> Mute:
     rows = [companion.require_row(int(row)) for row in rows]
     if [bool(rows), log is not None, player is not None].count(True) != 1:
-        raise MimicError("Say what to mute: the stretches at some rows, or one log, or one player.")
+        raise MimicError("Say what to mute: the play at some rows, or one log, or one player.")
     if rows and all(companion.recorded.has_mark(row, Mark.MUTED | Mark.COMPANION) for row in rows):
         raise MimicError(f"The pair at row {rows[0]} teaches nothing as it is: it is muted, or a companion's own act.")
     if rows:

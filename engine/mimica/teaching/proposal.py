@@ -43,11 +43,11 @@ Basis = Literal["state", "small", "near", "edge", "mending", "never", "reason", 
 Cause = Literal["player", "never shown", "earlier verdict"]
 CAUSES: dict[Cause, str] = {
     "player": "The player did this here.",
-    "never shown": "It was never shown this.",
+    "never shown": "It is guessing: it was not shown this here.",
     "earlier verdict": "An earlier verdict led to this.",
 }
 """The kinds of mistake that a rejection can be about, each as it is said to the designer."""
-LEARNS = "It is learned at once, so other answers can change."
+LEARNS = "It also learns from this at once, so answers elsewhere can change."
 Replacement = Literal["named", "next", "played"]
 """What takes a rejected action's place: the designer's pick, the learner's next choice, or the player's other play."""
 

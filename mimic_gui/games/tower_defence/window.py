@@ -66,7 +66,7 @@ class GameWindow(GameFrame):
             self._button("add", "C", "Add a companion", lambda: self.match.add_companion()),
             self._button("asks", "A", "Ask before spending", self._toggle_asking),
             self._button("take", "T", "Take over", self._toggle_take),
-            self._button("drop", "X", "Drop the take", self._drop_take),
+            self._button("drop", "X", "Discard my turn", self._drop_take),
         ]
         yes = self._button("yes", "Y", "Yes", lambda: self.match.reply(True), "approve")
         no = self._button("no", "N", "No", lambda: self.match.reply(False), "reject")
@@ -136,7 +136,7 @@ class GameWindow(GameFrame):
         if match.controlled is not match.player:
             match.hand_back()
             self._show_message(
-                "Handed back. It learns from that take, unless you press X." if match.has_takeover else None
+                "Handed back. It learns from what you did, unless you press X." if match.has_takeover else None
             )
             return
         x, y = self.field.pointer or match.player.cell
@@ -148,7 +148,9 @@ class GameWindow(GameFrame):
 
     def _drop_take(self) -> None:
         self._show_message(
-            "The take is dropped, and teaches nothing." if self.match.drop_takeover() else "There is no take to drop."
+            "Your turn is discarded, and teaches nothing."
+            if self.match.drop_takeover()
+            else "There is no turn to discard."
         )
 
     def _frame(self, elapsed: float) -> None:

@@ -25,7 +25,7 @@ from mimic_gui.widgets.layouts import STRETCH, column, row, stretched
 from mimic_gui.widgets.paint import tooltip
 from mimica.data.wording import note_words
 
-TIMES = "A time, or a moment, is one unbroken stretch of an action, however many pairs it spans."
+TIMES = "Keeping up one action, such as holding a key, counts as one occasion or moment, however long it lasts."
 MODELS = "Explain this decision by the model that made it, or by the model as it is now (M)"
 PAIR_MODELS = (
     "A companion that learned from this very pair will mostly repeat it, which hides its mistakes. So this is "

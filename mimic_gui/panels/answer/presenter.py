@@ -49,7 +49,7 @@ def context_words(workspace: Workspace) -> tuple[str, str]:
     """The kind of place that it acts in, and a tip."""
     decided = workspace.selection.decided
     context = decided.context if decided and workspace.shown.rebuilt_differs else workspace.shown.decision().context
-    return f"· {context}" if context else "", "Where the player mostly did this, among the pairs behind it"
+    return f"· {context}" if context else "", "Where the player mostly did this, in the play that it learned this from"
 
 
 def reason_words(workspace: Workspace) -> str:
@@ -84,7 +84,7 @@ def difference_words(workspace: Workspace) -> str:
     if not answers_differ(answer, workspace.shown.answer, workspace.doc.layout):
         return ""
     choice = "no answer" if answer is None else workspace.doc.label(answer)
-    return f"{'As it is now' if workspace.shown.is_held_out else 'Not trained on it'}: {choice}"
+    return f"{'As it is now' if workspace.shown.is_held_out else 'If not trained on this pair'}: {choice}"
 
 
 def _left_out_words(workspace: Workspace) -> str:
@@ -110,7 +110,7 @@ def model_words(workspace: Workspace) -> str:
     if workspace.shown.is_held_out:
         return _left_out_words(workspace) + ", paper preset" * shown.settings.paper
     if workspace.shown.awaits_held_out:
-        return "Training one without this pair…"
+        return "Training without this pair…"
     learned = count(int(shown.model("tree").training.played_totals.sum()), "pair")
     if workspace.shown.is_as_acted and now.verdicts and now.verdicts[-1].id not in [v.id for v in shown.verdicts]:
         return f"{learner}, from {learned}, before your last verdict"

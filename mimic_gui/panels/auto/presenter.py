@@ -20,7 +20,7 @@ def vote_sheet(workspace: Workspace, evidence: VoteEvidence) -> Sheet:
     rows = [[Cell(voter.short_title), *cells(dict(own.ranked), own.action)] for voter, own in evidence.votes.items()]
     rows.append(
         [
-            Cell("Together", tip="The mean of their shares.", bold=True),
+            Cell("Together", tip="The average of the learners' scores for this action.", bold=True),
             *cells(dict(evidence.ranked), evidence.action, True),
         ]
     )

@@ -13,9 +13,7 @@ from mimica.learners.network import NetworkEvidence
 
 HELP = "One output for each action. Click an action to see which inputs pushed for the answer and which for that."
 PUSHES = "Each input's push is measured from an average state. Together they are the whole gap between the two."
-CURVE = (
-    "The mean squared error of its outputs, on the pairs that it was being trained on. It goes over each many times."
-)
+CURVE = "How wrong it was as training went on (mean squared error). Lower is better."
 
 
 class NetworkPanel(LearnerPanel):

@@ -7,7 +7,7 @@ from mimica.data.decision import Decision, Draw
 from mimica.data.wording import count, percent, signed
 from mimica.learners.network import NetworkEvidence
 
-USUAL = "its leaning in any state"
+USUAL = "its bias, in any state"
 
 
 def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | None) -> Sheet:
@@ -19,18 +19,22 @@ def outputs_sheet(workspace: Workspace, evidence: NetworkEvidence, draw: Draw | 
                 Cell(workspace.doc.brief(action), action=action, keep_end=True),
                 Cell(bar=output, action=action),
                 Cell(f"{output:.2f}", "muted", f"{output:.6f}", right=True),
-                Cell(share, tip="" if action in shares else "Left out of the draw.", right=True),
+                Cell(share, tip="" if action in shares else "It cannot be picked here.", right=True),
             )
         )
     level = Cell("Output", tip="From 0 to 1: how strongly the network's unit for this action fires.", right=True)
-    last = ("Chance", "Its chance in the draw.") if draw else ("Share", "Its share of all the outputs.")
+    last = ("Chance", "Its chance of being picked.") if draw else ("Share", "Its share of all the outputs.")
     return Sheet.of((first_heading(workspace), Cell(), level, Cell(last[0], tip=last[1], right=True)), rows)
 
 
 def draw_words(workspace: Workspace, decision: Decision) -> str:
     if decision.draw:
-        return f"The draw fell on {workspace.doc.label(decision.draw.action)}"
-    return "No draw: you named the answer" if decision.resolution.named_by else "No draw: it takes the highest output"
+        return f"The random pick was {workspace.doc.label(decision.draw.action)}"
+    return (
+        "No random pick: you named the answer"
+        if decision.resolution.named_by
+        else "No random pick: it takes the highest output"
+    )
 
 
 def pushes_sheet(workspace: Workspace, evidence: NetworkEvidence, action: str, other: str, most: int) -> Sheet:

@@ -19,7 +19,9 @@ from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.origins import Origin, origin
 from mimica.session import drafts
 
-HELP = "The stretches of play that taught the acting learner this answer. Muted ones stay recorded, and teach nothing."
+HELP = (
+    "The stretches of play that taught it this answer. Mute one to keep it in the recording but stop learning from it."
+)
 
 
 class OriginPanel(Panel):
@@ -92,5 +94,5 @@ class OriginPanel(Panel):
         for text, draft in mute_offers(workspace, origin(now, by), now):
             menu.addAction(literal(text), partial(workspace.draft.begin, draft))
         if menu.isEmpty():
-            menu.addAction("No pair or feature is behind this answer").setEnabled(False)
+            menu.addAction("No recorded play or feature led to this answer").setEnabled(False)
         pop_up(menu, self.mute)

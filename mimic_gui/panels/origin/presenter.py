@@ -22,7 +22,7 @@ OFFERED = 3
 
 def origin_words(workspace: Workspace, origin: Origin) -> str:
     if origin.action is None:
-        return "It has no answer here, so no play is behind one."
+        return "It has no answer here, so there is nothing to trace."
     decision = workspace.shown.decision()
     name = workspace.doc.label(
         decision.own_answer or "" if origin.action == decision.evidence.action else origin.action
@@ -33,18 +33,25 @@ def origin_words(workspace: Workspace, origin: Origin) -> str:
         gone = "removed or given to a character" if workspace.doc.timeline.mapping.names_characters else "removed"
         return f"It learned {name} here from {count(origin.removed, 'pair')} that you have {gone} since{left}"
     if not len(origin.rows):
-        return f"It learned {name} here from your {yours} alone." if origin.reinforcement else "No pair is behind it."
+        return (
+            f"It learned {name} here from your {yours} alone."
+            if origin.reinforcement
+            else "No recorded play led to this answer."
+        )
     lead = (
         f"It learned {name} here"
         if origin.action == decision.action and not (decision.output.part and decision.overruled)
-        else f"It would choose {name}, learned"
+        else f"By itself it would choose {name}, which it learned"
     )
-    words = f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.first_rows), 'stretch', 'stretches')}"
+    words = (
+        f"{lead} from {count(len(origin.rows), 'pair')} in {count(len(origin.first_rows), 'stretch', 'stretches')} of "
+        "play"
+    )
     words += f", and your {yours}." if origin.reinforcement else "."
     if reaction := workspace.shown.companion.reaction(decision.learner):
         words += f" The player did it {count(reaction, 'step')} after states like this one."
     is_from_all = isinstance(decision.evidence, BayesEvidence | NetworkEvidence)
-    return words + " It learns from every such pair; these are the most like this state." * is_from_all
+    return words + " This learner uses all pairs of that action. These are the ones most like this state." * is_from_all
 
 
 def _pairs_from(timeline: Timeline, log: str | None) -> int:

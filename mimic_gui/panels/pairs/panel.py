@@ -28,7 +28,13 @@ from mimica.util.errors import MimicError
 
 HELP = "The recorded pairs and live decisions (◆), then the reinforcement pairs (★) from your verdicts."
 MAKE_WAY = ("review", "state", "answer", "tree", "knn", "bayes", "verdicts", "map", "auto")
-KINDS = ("All pairs", "Where the companion differs", "First of each stretch", "Reinforcement pairs", "Live decisions")
+KINDS = (
+    "All pairs",
+    "Where the companion differs",
+    "Where the action changes",
+    "Reinforcement pairs",
+    "Live decisions",
+)
 ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
 NUMBER_WIDTH = 78
 BY_COMPANION = re.compile(r"^\s*(?:the )?companion (?=\w)", re.IGNORECASE)

@@ -162,7 +162,9 @@ class PresentPage(ScaledWidget):
             lanes = [] if axis else roster.lanes(roster.keys, on_show)
             parts = self._part_lanes.of([axis] if axis else [], roster, roster.keys, selected)
             scene = LaneScene(len(played), lanes, styles, marks, workspace.highlight.marked, bookmarks, parts=parts)
-            name = ("Would change" if workspace.draft.current else "It reaches") * bool(len(workspace.highlight.marked))
+            name = ("Would change" if workspace.draft.current else "It applies to") * bool(
+                len(workspace.highlight.marked)
+            )
             self.strip.show_scene(
                 scene,
                 [] if axis else list(workspace.doc.styles.values()),

@@ -50,7 +50,7 @@ class PreviewPanel(Panel):
         self.add = command_link(commands["add_condition"], "+ add a condition")
         self.slider, self.about = QSlider(Qt.Orientation.Horizontal), Paragraph(tone="muted", size=11)
         self.slider.setAccessibleName("Reach, from just this state to everywhere")
-        self.slider.setToolTip("How far it reaches (− and +)")
+        self.slider.setToolTip("How widely it applies (− and +)")
         self.slider.setPageStep(1)
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         ends = row(Line("Just this state", "muted", 11), STRETCH, Line("Everywhere", "muted", 11))

@@ -15,9 +15,9 @@ from mimica.teaching.proposal import CAUSES, LEARNS, Replacement
 
 _WHY = {
     "state": "only this very state",
-    "small": "a little way round this state",
+    "small": "a small area around this state",
     "near": "states close to this one",
-    "edge": "the strip where a threshold is a little out of place",
+    "edge": "nearby states, up to where it already does something else",
     "mending": "where it makes this mistake most",
     "never": "where the player never did this",
     "reason": "wherever it does this for the same reason",
@@ -46,7 +46,7 @@ def likeness_words(draft: Draft, effect: PreviewResult) -> tuple[str, Tone]:
         is_clear = effect.more_like - effect.less_like >= math.sqrt(effect.more_like + effect.less_like)
         return words, "good" if is_clear else "muted"
     if proposal and proposal.cause == "player":
-        return f"{words} That is meant: it drops their habit.", "muted"
+        return f"{words} That is expected, since you are overruling the player.", "muted"
     return words, "warn" if proposal and proposal.agrees_with_player else "muted"
 
 
@@ -54,21 +54,21 @@ def about_words(draft: Draft, workspace: Workspace) -> str:
     change, stop = draft.base, draft.at_stop
     if isinstance(change, Verdict):
         if draft.proposal is None:
-            return "Working out how far it should reach…"
+            return "Working out where it should apply…"
         if isinstance(draft.change, Verdict) and draft.change.reach == draft.earlier:
-            return "Its reach as it is. Move the slider, or change a condition."
+            return "This is where it applies now. Move the slider, or change a condition."
         if stop is None:
             return "Your own conditions."
-        words = f"{'Proposed' if stop == draft.proposal.proposed else 'Reaches'}: {_WHY[stop.basis]}."
+        words = f"{'Proposed' if stop == draft.proposal.proposed else 'Applies to'}: {_WHY[stop.basis]}."
         if isinstance(draft.change, Verdict) and draft.change.learns:
             words += f" {LEARNS}"
         if stop.basis == "habit" and (left := draft.proposal.left_out(stop.scope, stop.unless)):
-            words += f" It leaves {percent(left)} of those with this same reason."
+            words += f" It misses {percent(left)} of the moments with this same reason."
         return words
     if isinstance(change, Rule):
         if change.kind == "pause":
-            return "A live game pauses as this comes true, while a window is attached."
-        return f"{_axis_rule_words(change, workspace)}It comes before your verdicts, and before anything learned."
+            return "A live game pauses when this becomes true, as long as this window is attached."
+        return f"{_axis_rule_words(change, workspace)}It overrides your verdicts and anything learned."
     if isinstance(change, Mute):
         return "The pairs stay in the recording, and the learners are trained again without them."
     return "The learners are trained again. Verdicts and rules keep their conditions."
@@ -79,7 +79,7 @@ def _axis_rule_words(rule: Rule, workspace: Workspace) -> str:
     if not (rule.kind == "never" and (setting := layout.setting(rule.action or "")) and setting.part.axis):
         return ""
     if setting.sign != "=":
-        return "An answer beyond the limit stops at it. "
+        return "Any answer beyond the limit is held at the limit. "
     return (
         f"It bars the whole range, {workspace.doc.label(layout.output(setting.part.name).range_of(setting.number))}. "
     )
@@ -87,12 +87,16 @@ def _axis_rule_words(rule: Rule, workspace: Workspace) -> str:
 
 def replacement_words(verdict: Verdict, workspace: Workspace) -> dict[Replacement, str]:
     if verdict.instead is None:
-        return {"next": "Its next choice", "played": "As played elsewhere"}
+        return {"next": "Its next choice", "played": "What the player does elsewhere"}
     named, may_be_refused = (
         workspace.doc.label(verdict.instead),
         ", if the game allows it" * bool(workspace.doc.timeline.decisions),
     )
-    return {"named": named + may_be_refused, "next": f"Next choice ({named} here)", "played": "As played elsewhere"}
+    return {
+        "named": named + may_be_refused,
+        "next": f"Next choice ({named} here)",
+        "played": "What the player does elsewhere",
+    }
 
 
 def switch_sheet(effect: PreviewResult, workspace: Workspace, most: int) -> Sheet:
@@ -126,14 +130,14 @@ def conflict_words(effect: PreviewResult, workspace: Workspace) -> tuple[str, To
         return listing([f"“{verdict_title(workspace, each)}”{_at(workspace, each)}" for each in verdicts], most=2)
 
     sentences = [f"It overturns {named(effect.overturned)}."] if effect.overturned else []
-    sentences += [f"It narrows {named(effect.narrowed)}."] if effect.narrowed else []
+    sentences += [f"It partly overrides {named(effect.narrowed)}."] if effect.narrowed else []
     if unanswered := left_unanswered(effect):
         sentences.append(f"In {count(unanswered, 'decision')} it is left with no answer.")
     if (
         isinstance(workspace.draft.current and workspace.draft.current.base, Verdict)
         and len(effect.rows) > effect.asked / 2
     ):
-        sentences.append("That is most of what it does.")
+        sentences.append("That changes most of its decisions.")
     sentences += filter(None, [lost_words(effect.lost, workspace.doc.label), effect.in_play_words])
     if sentences:
         return " ".join(sentences), "warn"

@@ -34,7 +34,7 @@ from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 
 MIX = "How much of the time each is chosen"
-MATCH_BARS = "The bar counts every action alike, so that always doing the commonest one does not win."
+MATCH_BARS = "The bar is the average match per action, so always doing the commonest one does not win."
 ERROR_BARS = "How far each is from the player, in the axis's own units. Less is better."
 WIDEST_PART, BESIDE_TABLE, SCORES_SHARE = 150, 50, 0.44
 WAITING = "Working it out…"
@@ -69,7 +69,7 @@ class QualityPage(QWidget):
             card("Which learner", self.scores_hint, self.scores, row(STRETCH, self.ten_fold)),
             card("Where it differs", self.confusion_hint, self.confusion),
             card("Mix of actions", self.mix_hint, self.mix),
-            card("Learning curve", "The same test, after less play.", self.curve),
+            card("Learning curve", "How the score grows as it learns from more of the play.", self.curve),
             card(
                 "Features that matter",
                 self.features_hint,

@@ -68,8 +68,8 @@ def parts_sheet(workspace: Workspace, quality: Quality) -> tuple[Sheet, list[str
             names.append(name)
     header = (
         ("It", "An axis's mean error in its own units, or how often a button or choice matches."),
-        ("Best single", "The same for the one answer that would do best throughout the test."),
-        ("Its error", "How much less error it has than the best single answer, or how much more."),
+        ("Fixed answer", "The score for always giving the same answer, whichever does best."),
+        ("Its error", "How much less error it has than the fixed answer, or how much more."),
         ("Repeating", REPEAT_BASELINE_NOTE),
     )
     return Sheet.of([Cell("Part"), *(Cell(title, tip=tip, right=True) for title, tip in header)], rows), names
@@ -102,13 +102,18 @@ def scores_sheet(results: dict[str, HoldoutResult], acting: str, quality: Qualit
     worst = max(map(measures[0].of, every)) if tested.holdout.axis else None
     for learner, title in TITLES.items():
         result, acts = results.get(learner), learner == acting
-        name = Cell(title, "text" if acts else "accent", "It acts now." if acts else "Click to have it act.", bold=acts)
+        name = Cell(
+            title,
+            "text" if acts else "accent",
+            "This is the learner in use." if acts else "Click to use this learner.",
+            bold=acts,
+        )
         rows.append(_score_row(name, result.scores if result else None, "text", worst, acts))
     titles = tested.holdout.baseline_titles
     tips = {"majority": f"That is {tested.always_words}.", "repeat_previous": REPEAT_BASELINE_NOTE}
     rows += [_score_row(Cell(titles[n], "muted", tips[n]), own, "muted", worst) for n, own in tested.baselines.items()]
     if quality.wants_shuffled:
-        name = Cell("Ten-fold, which flatters", "warn", TEN_FOLD_NOTE)
+        name = Cell("Ten-fold (too high)", "warn", TEN_FOLD_NOTE)
         rows.append(_score_row(name, quality.shuffled.get((part, acting)), "warn", worst))
     return Sheet.of([Cell("Learner"), Cell(), *(Cell(each.title, tip=each.tip, right=True) for each in measures)], rows)
 
@@ -127,7 +132,7 @@ def confusion_words(workspace: Workspace, result: Confusion) -> str:
     is_sample = asked < np.count_nonzero(workspace.doc.timeline.played.teaches()) and not workspace.doc.is_live
     pairs = f"{'A sample of' if is_sample else 'All'} {count(asked, 'pair')}"
     but = f" but the {result.overruled:,} that you overruled" * bool(result.overruled)
-    return f"{pairs}{but}, each answered without training on its part. Click a number to go there."
+    return f"{pairs}{but}, each answered by a companion that had not learned from it. Click a number to go there."
 
 
 def confusion_axes(result: Confusion) -> tuple[list[int], list[int]]:

@@ -10,10 +10,7 @@ from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.review import ReviewItem
 from mimica.data.wording import count
 
-HELP = (
-    "Likely mistakes first. Each stands for all the stretches with that action and reason. N goes to the next; judge "
-    "it with A, R or I."
-)
+HELP = "Likely mistakes first. Similar moments are listed once. N goes to the next; judge it with A, R or I."
 
 
 class ReviewPanel(Panel):
@@ -66,7 +63,7 @@ class ReviewPanel(Panel):
             self.empty.setText(
                 "Looking through the decisions…"
                 if review is None
-                else "Nothing stands out, of the decisions that it would still make."
+                else "Nothing stands out among the decisions that it would still make."
             )
             self.empty.setVisible(not review)
             self.list.setVisible(bool(review))
@@ -78,7 +75,7 @@ class ReviewPanel(Panel):
 
     def _cell(self, item: ReviewItem) -> Cell:
         name = "No answer" if item.action is None else self.doc.brief(item.action)
-        alike = f" {count(item.alike, 'more stretch is', 'more stretches are')} like it." if item.alike else ""
+        alike = f" {count(item.alike, 'more moment is', 'more moments are')} like it." if item.alike else ""
         who = self.doc.timeline.is_decision[item.row] and self.doc.timeline.played.agent.value(item.row)
         when = self.doc.timeline.when(item.row).replace("decision", "◆")
         return Cell(

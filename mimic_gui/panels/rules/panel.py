@@ -11,7 +11,7 @@ from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Mute, Rule
 from mimica.data.wording import note_words, rule_words
 
-HELP = "Rules come before your verdicts and before anything learned. Where two clash, the higher one wins."
+HELP = "Rules override your verdicts and anything learned. Where two clash, the higher one wins."
 EMPTY = "None yet. A rule says “always” or “never” under conditions that you pick, whatever it has learned."
 
 
@@ -63,7 +63,7 @@ class RulesPanel(Panel):
 
     def _cells(self, entry: Rule | Mute) -> list[Cell]:
         if isinstance(entry, Mute):
-            return [Cell("⊘", "muted", "Muted pairs teach nothing."), Cell(f"Muted: {entry.title}")]
+            return [Cell("⊘", "muted", "It does not learn from muted pairs."), Cell(f"Muted: {entry.title}")]
         words = rule_words(entry, self.doc.companion.label)
         switch = (
             Cell("on", "good", "Click to switch it off") if entry.on else Cell("off", "muted", "Click to switch it on")

@@ -177,7 +177,7 @@ class TreeCards:
             return []
         lines = [f"Mean {_brief(tree, numbers.mean())}, spread {_brief(tree, numbers.std())} (a standard deviation)."]
         if not tree.splits[node] and (left_out := int((tree.average(node).weights == 0).sum())):
-            lines.append(f"The answer leaves out the {left_out:,} that went another way.")
+            lines.append(f"The answer leaves out the {left_out:,} that were far from the rest.")
         return lines
 
 

@@ -13,7 +13,7 @@ from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.events import Directive, Verdict
 from mimica.data.wording import note_words
 
-HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see its reach."
+HELP = "Your verdicts, the newest first. Each is saved as it is made. Click one to see where it applies."
 EMPTY = (
     "None yet. Press N for a decision to review, or pick any moment. Then:\n\n"
     "Approve keeps its choice.\n"

@@ -39,7 +39,11 @@ def verdict_sheet(workspace: Workspace, verdicts: list[Verdict]) -> Sheet:
         if column == 2 and (reason := why_broken(workspace, verdict)):
             return Cell("broken", "bad", reason, right=True)
         if column == 2:
-            return Cell("★", "warn", "It added a reinforcement pair.", right=True) if verdict.wanted else Cell()
+            return (
+                Cell("★", "warn", "It added a reinforcement pair: one more example to learn from.", right=True)
+                if verdict.wanted
+                else Cell()
+            )
         return Cell(_when(workspace, verdict), "accent", right=True)
 
     return Sheet((Cell(),) * 4, len(verdicts), cell)
@@ -50,8 +54,8 @@ def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     recorded, output = timeline.played, timeline.output
     rows = rows[rows < len(recorded)]
     if not len(rows):
-        return "It reaches no past decision."
-    words = f"It reaches {len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
+        return "It applies to no past decision."
+    words = f"It applies to {len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
     if verdict.barred is None:
         return words
     own = rows[~recorded.marked(Mark.COMPANION)[rows]]
@@ -79,7 +83,7 @@ def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
         return "", "muted"
     if checked.reason:
         return f"Broken. {checked.reason}", "bad"
-    alone = "would do as you said anyway" if checked.is_learned else "still needs it"
+    alone = "would do as you said even without it" if checked.is_learned else "would not do so without it"
     return f"It holds. The companion as it is now, trained on all the play, {alone}.", "muted"
 
 
@@ -91,7 +95,8 @@ def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]
     lines += [f"except where {conditions_words(part, workspace.doc.switches)}" for part in verdict.unless]
     if verdict.has_next_choice:
         lines.append(
-            f"Instead: {workspace.doc.label(str(verdict.instead))} close to this state, and else its next choice"
+            f"Instead: {workspace.doc.label(str(verdict.instead))} close to this state, and its next choice further "
+            "away"
         )
     elif verdict.stand_in:
         actions = dict.fromkeys(workspace.doc.label(branch.action) for branch in reversed(verdict.stand_in))

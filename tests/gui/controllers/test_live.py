@@ -322,7 +322,7 @@ def test_a_decision_that_its_rebuilt_model_denies_is_shown_as_recorded(designer,
     journal.close()
     designer.drop(host.path)
     designer.press("Ctrl+End")
-    assert designer.action == "Build" and "does not give what was recorded" in designer.answer.sentence.text
+    assert designer.action == "Build" and "differs from the recorded one" in designer.answer.sentence.text
 
 
 def test_following_a_table_asks_which_column_is_the_action(designer, tmp_path):

@@ -182,6 +182,6 @@ def test_the_whole_habit_keeps_the_action_that_was_picked(designer):
     designer.pick_from_menu("Wait")
     designer.press("H")
     assert {after for (_, after), _ in designer.workspace.draft.current.effect.switches} == {"Wait"}
-    designer.pick(designer.preview.replacement, "As played elsewhere")
+    designer.pick(designer.preview.replacement, "What the player does elsewhere")
     designer.press("-", "+", "+")
     assert len({after for (_, after), _ in designer.workspace.draft.current.effect.switches}) > 1

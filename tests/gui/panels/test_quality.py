@@ -65,7 +65,7 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     unsure.press("A")
     assert unsure.workspace.draft.current is None
     unsure.click(page.ten_fold)
-    assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold, which flatters" and "%" in texts(page.scores)[-1][2]
+    assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold (too high)" and "%" in texts(page.scores)[-1][2]
     done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
     unsure.click_row(page.confusion, 0, 2)
     assert (
@@ -105,7 +105,7 @@ def test_the_network_panel_shows_the_outputs_the_draw_and_pushes_that_add_up(uns
     decision, panel = unsure.workspace.shown.decision(), unsure.network
     assert decision.learner == "mlp-recurrent" and panel.is_on_show and panel.strip.roll == decision.draw.roll
     assert texts(panel.outputs, 2) == [f"{output:.2f}" for output in decision.evidence.outputs.values()]
-    assert panel.drawn_words.text == f"The draw fell on {unsure.action}" and panel.curve.series[0].points
+    assert panel.drawn_words.text == f"The random pick was {unsure.action}" and panel.curve.series[0].points
     unsure.click_row(panel.outputs, 2)
     first, _, last = map(decision.evidence.model.output_of, decision.evidence.outputs)
     pushes = [float(panel.pushes.sheet.cell(row, 2).tip) for row in range(panel.pushes.sheet.length)]

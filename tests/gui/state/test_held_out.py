@@ -87,7 +87,7 @@ def test_until_it_is_trained_the_whole_companion_is_shown_under_its_own_name(des
     qtbot.waitUntil(lambda: designer.workspace.doc.has_rows)
     designer.workspace.selection.select(DANCES)
     qtbot.waitUntil(lambda: designer.action == "Dance")
-    assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training one without this pair…")
+    assert (chosen_tab(designer), designer.answer.model.text) == ("As it is now", "Training without this pair…")
     assert not designer.window.settled and designer.workspace.answers.count == 0
     may_train.set()
     designer.settle()

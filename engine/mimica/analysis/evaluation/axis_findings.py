@@ -16,8 +16,8 @@ NEGLIGIBLE = 0.25
 TIMID, JITTERY, LEANING, NOTABLE_SHARE = 0.6, 3, 0.5, 0.15
 ERROR, _, CHANGE_ERROR = ERRORS
 NO_USE_IN_MORE = (
-    "More of the same play is unlikely to help: the second half added little. Have the game record more of what the "
-    "player goes by."
+    "More of the same play is unlikely to help: the second half added little. Have the game log more of what the "
+    "player looks at before acting."
 )
 
 
@@ -53,25 +53,24 @@ def movement_findings(result: HoldoutResult) -> Iterator[Finding]:
     players, own = (float(np.abs(each - np.median(each)).mean()) for each in (done, given))
     if own < TIMID * players:
         yield Finding(
-            f"It is timid: it strays {rounded(own)} from its usual number on average, and the player "
-            f"{rounded(players)}.",
+            f"It is timid: its moves are only {percent(own / players)} as large as the player's, on average.",
             "warn",
         )
     elif rate > JITTERY:
         yield Finding(f"It is jittery: from step to step it moves {rate:.0f} times as far as the player.", "warn")
     lean = float((given - done).mean())
     if abs(lean) > max(LEANING * ERROR.of(result.scores), axis.tolerance / 2):
-        yield Finding(f"It leans {'high' if lean > 0 else 'low'}, by {rounded(abs(lean))} on average.")
+        yield Finding(
+            f"Its numbers are {rounded(abs(lean))} {'higher' if lean > 0 else 'lower'} than the player's, on average."
+        )
     is_pushed, resting = np.abs(done) > axis.tolerance, done == 0
     opposite = is_pushed & (np.abs(given) > axis.tolerance) & (np.sign(given) != np.sign(done))
     if opposite.sum() > NOTABLE_SHARE * is_pushed.sum():
         share = percent(opposite.sum() / is_pushed.sum())
-        yield Finding(f"It goes the opposite way in {share} of the pairs in which the player was not at rest.", "warn")
+        yield Finding(f"When the player moved, it went the opposite way {share} of the time.", "warn")
     if resting.mean() > NOTABLE_SHARE and (moving := float((given[resting] != 0).mean())) > NOTABLE_SHARE:
         by = rounded(float(np.abs(given[resting & (given != 0)]).mean()))
-        yield Finding(
-            f"It moves in {percent(moving)} of the pairs in which the player was at rest, by {by} on average."
-        )
+        yield Finding(f"When the player was at rest, it moved {percent(moving)} of the time, by {by} on average.")
 
 
 def curve_findings(result: HoldoutResult, curve: list[CurvePoint] | None) -> Iterator[Finding]:
@@ -80,7 +79,10 @@ def curve_findings(result: HoldoutResult, curve: list[CurvePoint] | None) -> Ite
     *early, _, whole = (ERROR.of(point.scores) for point in curve)
     if whole < NEGLIGIBLE * result.holdout.axis.tolerance:
         return
-    errors = f"it was off by {rounded(min(early))} with half of it or less, and by {rounded(whole)} with all"
+    errors = (
+        f"it was off by {rounded(min(early))} after learning from half of the play or less, and by {rounded(whole)} "
+        "after all of it"
+    )
     if whole < (1 - CLEAR_SAVING) * min(early):
         yield Finding(f"More play would help: {errors}.")
     elif min(early) < (1 - NOTABLE_SAVING) * whole:

@@ -16,10 +16,10 @@ RARE_STRETCHES, SMALL_TEST_STRETCHES = 10, 30
 """Under how many stretches an action is rare, and a test is too small to go by."""
 CLEAR_MARGIN, RESTLESS_RATE, TIMES_AS_OFTEN, NOTABLE_MARGIN = 0.02, 3, 2, 0.05
 
-REPEAT_BASELINE_NOTE = "To repeat the previous action it has to be told the player's, which no companion is."
+REPEAT_BASELINE_NOTE = "Repeating is only a yardstick: it copies the player's last action, which no companion can see."
 TEN_FOLD_NOTE = (
-    "The ten-fold figure, which research papers often give, flatters: it is tested on shuffled rows, each just "
-    "beside some that it learned from, and it is told the player's own previous actions."
+    "The ten-fold figure, which research papers often give, is too high. It tests on moments that lie right "
+    "beside those that were learned from, and it tells the companion the player's previous actions."
 )
 
 
@@ -28,7 +28,7 @@ def method_words(result: HoldoutResult) -> str:
     holdout = result.holdout
     learned = count(holdout.learned, "pair")
     method = f"Trained on the first {learned}, then left to play the last {len(holdout.rows):,} by itself."
-    counted = "it is held to what you taught" if holdout.axis else "to do as you taught counts as a match"
+    counted = "it is measured against what you taught" if holdout.axis else "doing as you taught counts as a match"
     excused = f" You overruled the player in {result.overruled:,} of those, where {counted}."
     return method + excused * bool(result.overruled)
 
@@ -77,7 +77,10 @@ def best_words(results: Collection[HoldoutResult]) -> str:
     among = " that do not repeat themselves" * any(result.scores.is_frozen for result in results)
     if best.scores.is_frozen:
         return "Every learner mostly repeats itself here."
-    return f"Of the learners{among}, {LEARNERS[best.learner].title} did best here, counting every action alike."
+    return (
+        f"Of the learners{among}, {LEARNERS[best.learner].title} did best here, when rare actions count as much as "
+        "common ones."
+    )
 
 
 def _label(result: HoldoutResult, code: int) -> str:
@@ -99,7 +102,9 @@ def headline_of(result: HoldoutResult) -> Finding:
         return Finding(f"{matches}, which is no better than {always} ({percent(baseline.accuracy)}).", "warn")
     if own.accuracy < baseline.accuracy + CLEAR_MARGIN:
         return Finding(
-            f"{matches}. Just {always} would get {percent(baseline.accuracy)}, but miss every other action.", "warn"
+            f"{matches}. Simply {always} would match {percent(baseline.accuracy)}, though it would miss all the other "
+            "actions.",
+            "warn",
         )
     return Finding(f"{matches}, against {percent(baseline.accuracy)} for {always}.", "good")
 
@@ -108,7 +113,8 @@ def _change_accuracy_findings(result: HoldoutResult, headline: Finding) -> Itera
     own, baseline = result.scores.change_accuracy, result.baselines["majority"].change_accuracy
     if headline.tone == "good" and own < baseline + CLEAR_MARGIN:
         yield Finding(
-            f"That comes from carrying on as the player did. When the player changed action it matched {percent(own)}, "
+            "It mostly matches while the player keeps doing the same thing. When the player changed action it matched "
+            f"{percent(own)}, "
             f"and {result.always_words} would match {percent(baseline)}.",
             "warn",
         )
@@ -120,9 +126,9 @@ def _change_rate_findings(result: HoldoutResult) -> Iterator[Finding]:
         how = f"{percent(rate)} as often as the player" if rate else "not once"
         recalls = any(each.follows_actions for each in result.holdout.trained.derived(result.learner))
         advice = (
-            "Stop deriving its previous actions, or add variety"
+            "In the learner settings, untick its previous actions, or add variety"
             if recalls
-            else "Favour rare actions (equalise), or add variety"
+            else "In the learner settings, favour rare actions (--equalise) or add variety"
         )
         yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
     elif rate > RESTLESS_RATE:
@@ -139,10 +145,11 @@ def _curve_findings(curve: list[CurvePoint] | None, has_rare: bool) -> Iterator[
         return
     *early, _, whole = (point.scores.balanced_accuracy for point in curve)
     scores = (
-        f"{percent(max(early))} with half of it or less, and {percent(whole)} with all, counting every action alike"
+        f"its average match per action was {percent(max(early))} after half of the play or less, and {percent(whole)} "
+        "after all of it"
     )
     if whole - max(early) >= CLEAR_MARGIN:
-        yield Finding(f"More play would help: it scored {scores}.")
+        yield Finding(f"More play would help: {scores}.")
     elif max(early) - whole >= NOTABLE_MARGIN:
         yield Finding(f"It did better with less play, so the player's style may have changed: {scores}.")
     elif whole < 1 - NOTABLE_MARGIN and not has_rare:
@@ -159,11 +166,10 @@ def _rare_action_findings(result: HoldoutResult) -> Iterator[Finding]:
     if rare:
         first, *others = (_label(result, code) for code in rare)
         seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
-        pairs = int(np.count_nonzero(table.action.data[result.holdout.teaches] == rare[0]))
-        held = f" ({count(pairs, 'pair')})" * bool(pairs > times[rare[0]])
         also = f" Also rare: {listing(others, most=4)}." * bool(others)
         yield Finding(
-            f"It has seen {first} only {seen}{held}.{also} Record more of {'those' if others else 'that'}.", "warn"
+            f"It has seen the player choose {first} only {seen}.{also} Record more of {'those' if others else 'that'}.",
+            "warn",
         )
 
 
@@ -173,11 +179,14 @@ def _action_mix_findings(result: HoldoutResult) -> Iterator[Finding]:
         yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
     code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
     if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE_MARGIN):
-        yield Finding(f"It chooses {_label(result, code)} too much: {percent(own)}, to the player's {percent(player)}.")
+        yield Finding(
+            f"It chooses {_label(result, code)} too often: {percent(own)} of the time, against the player's "
+            f"{percent(player)}."
+        )
     misses = result.confusion[:, :-1] * (1 - np.eye(len(result.confusion), dtype=int))
     done, chosen = divmod(int(misses.argmax()), len(misses))
     if misses.max() >= NOTABLE_MARGIN * len(result.chosen):
-        yield Finding(f"Its commonest slip is {_label(result, chosen)} where the player did {_label(result, done)}.")
+        yield Finding(f"Its commonest mistake is {_label(result, chosen)} where the player did {_label(result, done)}.")
 
 
 def _caveats(result: HoldoutResult) -> Iterator[Finding]:
@@ -190,7 +199,7 @@ def _caveats(result: HoldoutResult) -> Iterator[Finding]:
         )
     if any(each.kind == "change" for each in holdout.trained.derived(result.learner)):
         yield Finding(
-            "A change in the recording can give away what the player was just doing, so expect less in a game. "
-            "“At a change” is not helped by that.",
+            "Its “change in …” features can give away what the player was just doing, so expect a lower match in a "
+            "game. The “At a change” score does not have that advantage.",
             "muted",
         )

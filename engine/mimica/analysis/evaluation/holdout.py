@@ -75,7 +75,7 @@ class Holdout:
     @property
     def baseline_titles(self) -> dict[str, str]:
         noun = "number" if self.axis else "action"
-        return {"majority": f"The best single {noun}", "repeat_previous": f"Repeat the previous {noun}"}
+        return {"majority": f"Always the same {noun}", "repeat_previous": f"Repeat the previous {noun}"}
 
     def overruling_at(self, rows: Ints) -> Overruling | None:
         whole = self.companion

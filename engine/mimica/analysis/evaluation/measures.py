@@ -35,22 +35,25 @@ class Measure(NamedTuple):
 
 
 MATCHES = (
-    Measure("accuracy", "Matches", "Accuracy: the share of the later pairs in which it did what the player did."),
+    Measure(
+        "accuracy", "Matches", "How often it did what the player did, in play that it had not learned from (accuracy)."
+    ),
     Measure(
         "balanced_accuracy",
-        "Every action alike",
-        "Balanced accuracy: how often it matched each action, averaged so that the rare ones count as much.",
+        "Average per action",
+        "How often it matched each action, averaged so that rare actions count as much as common ones (balanced "
+        "accuracy).",
     ),
-    Measure("change_accuracy", "At a change", "Accuracy over just the pairs in which the player changed action."),
+    Measure("change_accuracy", "At a change", "How often it matched at the moments when the player changed action."),
 )
 ERRORS = (
     Measure("error", "Off by", "Mean absolute error: how far it is from the player, in the axis's own units."),
     Measure(
         "balanced_error",
-        "Every range alike",
+        "Average per range",
         "The error in each of the axis's ranges, averaged so that the rare ones count as much.",
     ),
-    Measure("change_error", "At a change", "The error over just the pairs in which the player made a sudden move."),
+    Measure("change_error", "At a change", "How far off it is at the moments when the player made a sudden move."),
 )
 
 

@@ -33,11 +33,13 @@ def overview(results: Sequence[HoldoutResult]) -> Finding:
     parts = single_parts(results)
     weak = [each.holdout.title for each in parts if not does_better(each)]
     if not weak:
-        return Finding("It beats the best single answer in every part.", "good")
+        return Finding("In every part of the action, it does better than always giving the same answer.", "good")
     if len(weak) == len(parts):
-        return Finding("In no part does it clearly beat the best single answer.", "warn")
+        return Finding("In no part of the action does it do clearly better than always giving the same answer.", "warn")
     better = f"{len(parts) - len(weak):,} of the {len(parts):,} parts"
-    return Finding(f"It beats the best single answer in {better}, and not in {listing(weak, most=4)}.", "warn")
+    return Finding(
+        f"It does better than always giving the same answer in {better}, but not in {listing(weak, most=4)}.", "warn"
+    )
 
 
 def saved_words(result: HoldoutResult) -> str:

@@ -7,7 +7,7 @@ from mimica.analysis.versions import ComparedCompanion
 from mimica.data.wording import count, listing, score_words
 from mimica.learners import LEARNERS
 
-NOT_PROOF = "A match on the recording is not proof that it plays well."
+NOT_PROOF = "Matching the recording does not prove that it plays well."
 HOW_TO_GET_RESULTS = (
     "Have the game end each episode with a number, where more is better, such as the score or the seconds survived: "
     'mimic.episode(outcome=score), or the line {"type": "episode", "outcome": 120}. Then let the companion play a '
@@ -43,11 +43,11 @@ def comparison(after: Group, before: Group, other: str = "") -> Finding:
         return Finding(f"It did the same as {against}.")
     if is_clear:
         words = f"It did {size} {'better' if gain > 0 else 'worse'} than {against}"
-        return Finding(f"{words}, which is more than luck.", "good" if gain > 0 else "warn")
+        return Finding(f"{words}, which is unlikely to be luck.", "good" if gain > 0 else "warn")
     words = f"It scored {size} {'more' if gain > 0 else 'less'} than {against}"
     if is_clear is None:
-        return Finding(f"{words}, but one episode cannot tell that from luck.")
-    return Finding(f"{words}, which is within luck.")
+        return Finding(f"{words}, but with only one episode that could be luck.")
+    return Finding(f"{words}, which could be luck.")
 
 
 def findings(results: Results) -> list[Finding]:

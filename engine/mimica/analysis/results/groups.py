@@ -164,7 +164,7 @@ def results_in_play(
     )
 
 
-NOT_ASKED = "Not answered by this session, so its teaching is unknown"
+NOT_ASKED = "Its answers did not come from this session, so what it was taught is unknown"
 
 
 def _by_pairs(taught: TeachingKey, played: list[_Played], shown: Ints) -> list[_Version]:

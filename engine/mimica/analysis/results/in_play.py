@@ -66,7 +66,7 @@ class InPlay:
         if not self.worst_at:
             return f"{scored}."
         if self.worst_at.never_seen is None:
-            return f"{scored}, and stayed among the states that it had been shown."
+            return f"{scored}, and met nothing that it had not been shown."
         return f"{scored}. On the way it met something that it had never seen: {self.worst_at.never_seen}."
 
     def as_json(self, timeline: Timeline) -> dict[str, Any]:

@@ -144,7 +144,7 @@ def _habit_phrases(companion: Companion, learner: str) -> list[str]:
         phrases.append(
             f"where it would choose {label(habits.pace.idle)} more than the player, it takes its next choice"
         )
-    return phrases + ["it draws lots, for variety"] * bool(companion.variety(learner))
+    return phrases + ["it picks at random, for variety"] * bool(companion.variety(learner))
 
 
 def _undone_corrections(

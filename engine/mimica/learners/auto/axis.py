@@ -29,7 +29,7 @@ def choose_for_axis(pairs: PairTable, settings: Settings, progress: Progress) ->
         steps.append(f"{name}: {rounded(float(own.mean()))}.")
         if own.mean() < (1 - MARGIN) * least:
             best, least = recipe, float(own.mean())
-    lead = f"It tried each on {len(errors[0]):,} pairs that it had not been trained on. Its mean error there was:"
+    lead = f"It tried each on {len(errors[0]):,} pairs that it had not been trained on. On average, each was off by:"
     return Choice(best, len(pairs), len(errors[0]), derived_among(settings.derive, pairs.by_name), (lead, *steps))
 
 

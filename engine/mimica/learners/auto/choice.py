@@ -59,7 +59,7 @@ def derived_words(derived: Sequence[DerivedFeature]) -> str:
     gaps = [feature.name for feature in derived if feature.kind == "sum"]
     recalled = sum(feature.kind == "action" for feature in derived)
     parts = [f"its {PREVIOUS}" if recalled == 1 else f"its last {recalled} actions"] * bool(recalled)
-    parts += ["how long it has kept at one"] * any(feature.kind == "steps" for feature in derived)
+    parts += ["how long it has been doing the same thing"] * any(feature.kind == "steps" for feature in derived)
     if gaps:
         parts.append(gaps[0] if len(gaps) == 1 else f"{len(gaps)} differences such as {gaps[0]}")
     return listing(parts)
@@ -83,7 +83,7 @@ class Choice:
     @property
     def what(self) -> str:
         settings = self.recipe.settings
-        extras = [f"also goes by {derived_words(self.derived)}"] * bool(self.derived)
+        extras = [f"also looks at {derived_words(self.derived)}"] * bool(self.derived)
         if settings.reaction:
             extras.append(f"allows for a reaction time of {count(settings.reaction, 'step')}")
         return f"It chose {self.recipe.title}." + f" It {', and '.join(extras)}." * bool(extras)
@@ -93,9 +93,12 @@ class Choice:
         if self.best is None and self.steps:
             return list(self.steps)
         if self.best is None:
-            return [f"{count(self.pairs, 'pair is', 'pairs are')} too few to test on, so it took the easiest to read."]
-        score = f"It scored {percent(self.best.scores.balanced_accuracy)}, counting every action alike,"
-        return [f"{score} on {self.tested:,} pairs that it had not been trained on. On the way there:", *self.steps]
+            return [
+                f"{count(self.pairs, 'pair is', 'pairs are')} too few to test on, so it took the learner that is "
+                "easiest to read."
+            ]
+        score = f"Its score, the average match per action, was {percent(self.best.scores.balanced_accuracy)}"
+        return [f"{score} on {self.tested:,} pairs that it had not been trained on. How it got there:", *self.steps]
 
     def as_json(self) -> dict[str, Any]:
         def of(recipe: Recipe) -> dict[str, Any]:

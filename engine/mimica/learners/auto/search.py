@@ -117,7 +117,7 @@ class _Search:
             self.steps.append(f"{what} raised its score from {before} to {after}.")
         else:
             before, after = (percent(trial.scores.accuracy) for trial in (earlier, self.best))
-            self.steps.append(f"{what} took its plain matches from {before} to {after}.")
+            self.steps.append(f"{what} took how often it matches the player from {before} to {after}.")
 
     def derived_by(self, recipe: Recipe) -> tuple[DerivedFeature, ...]:
         return derived_among(recipe.settings.derive, self.validator.earliest.by_name)
@@ -160,7 +160,10 @@ class _Search:
         recipe = self.best.recipe.but(follow_through=self._settings.follow_through, keep_pace=self._settings.keep_pace)
         has_habits = any(fold.habits(recipe) for fold in self.validator.folds)
         if has_habits and self._challenge([recipe], -MARGIN) is self.best:
-            self.steps.append("Its habits, such as not waiting long, made it less like the player, so they are off.")
+            self.steps.append(
+                "Following one action with another, or limiting its waits, made it less like the player, so both are "
+                "off."
+            )
 
     def note_best_single(self) -> None:
         alone = [trial for trial in self.validator.trials.values() if len(trial.recipe.learners) == 1]
@@ -176,4 +179,4 @@ class _Search:
         if self._is_stuck(self.best):
             self._challenge([*self.validator.trials], 0)
         if self._is_stuck(self.best) and self._challenge([self.best.recipe.but(variety=1)], 0) is not self.best:
-            self.steps.append("Everything that it tried stuck to one action, so it draws its actions by lot.")
+            self.steps.append("Everything that it tried stuck to one action, so it picks at random, for variety.")

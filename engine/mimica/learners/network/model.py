@@ -145,7 +145,9 @@ class NetworkEvidence(Evidence):
 
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
-            taught = " Reinforcement pairs reach a network when it is retrained." * bool(len(self.model.training))
+            taught = " A network learns the pairs from your verdicts when it is retrained." * bool(
+                len(self.model.training)
+            )
             return NOTHING_LEARNED + taught
         if (rival := self.rival) is None:
             return "Because it is the only action it has been trained on."

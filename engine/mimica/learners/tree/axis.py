@@ -118,13 +118,13 @@ class AxisTreeEvidence(TreeEvidence):
         )
         if found.is_one_value:
             return f"{who} gave {found.amount_words} there in {n:,} of {count(len(rows), noun)}."
-        left_out = f" The {len(rows) - n:,} that went another way are left out." if n < len(rows) else ""
+        left_out = f" The {len(rows) - n:,} that were far from these are left out." if n < len(rows) else ""
         return f"{who} gave {found.amount_words} there on average, {found.span_words} in {count(n, noun)}.{left_out}"
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         steps = zip(super().table(label, pairs).rows, map(self.tree.numbers_at, self.path[1:]), strict=True)
         rows = [(*row[:2], f"{len(own):,}", rounded(own.mean()), rounded(own.std())) for row, own in steps]
-        return TextTable(("Test", "Here", "Pairs after it", "Their mean", "Spread"), rows)
+        return TextTable(("Test", "Here", "Pairs that pass", "Their mean", "Spread"), rows)
 
     def as_json(self) -> dict[str, Any]:
         shown = super().as_json()

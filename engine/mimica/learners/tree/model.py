@@ -14,7 +14,15 @@ from mimica.data.rows import count_distinct
 from mimica.data.schema import Feature, Floats, Ints, Mask
 from mimica.data.switches import Switches
 from mimica.data.values import Label, State, as_text, parse_number
-from mimica.data.wording import condition_signs, condition_words, count, feature_value_words, listing, value_words
+from mimica.data.wording import (
+    condition_signs,
+    condition_words,
+    count,
+    feature_value_words,
+    listing,
+    percent,
+    value_words,
+)
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, pad_weights
 from mimica.learners.statistics import total_bits
@@ -321,7 +329,7 @@ class TreeEvidence(Evidence):
         elif not clauses:
             sentences.append(self._without_tests(audience))
         elif absent := [name for name in names[LEADING_REASONS:] if self.state.get(name) is None]:
-            sentences.append(f"It had to do without {listing(absent, most=3)}.")
+            sentences.append(f"It had no value for {listing(absent, most=3)}.")
         boosted = boost_words(self.tree.boost, self.tree.training, self.action, label, audience)
         return " ".join([*sentences, self._play_count_sentence(label, audience)]) + boosted
 
@@ -340,7 +348,7 @@ class TreeEvidence(Evidence):
         return condition_words(self.tree.simplified(condition, self.state), value=value, switches=self.tree.switches)
 
     def _play_count_sentence(self, label: Label, audience: Audience) -> str:
-        """A sentence on how often the player did the action at this node, in stretches."""
+        """A sentence on how often the player did the action at this node. An occasion is a stretch."""
         training, node = self.tree.training, self.path[-1]
         here = self.tree.rows_at(node)
         same = training.pairs.action.data[here] == self.tree.order(node)[0]
@@ -348,20 +356,20 @@ class TreeEvidence(Evidence):
         stretch = training.stretch.take(here)
         times, of = (count_distinct(stretch.compress(mask)) for mask in (played & same, played))
         action = label(training.pairs.actions[self.tree.order(node)[0]])
-        record = f"The player chose {action} there {times:,} of {count(of, 'time')}"
-        pairs = "" if audience.plain else f" ({(played & same).sum():,} of {played.sum():,} pairs)"
-        if times == of == 1:
+        if not times:
+            record = f"The player never chose {action} there"
+        elif of == 1:
             record = f"The player was here once, and chose {action}"
-        elif 2 * times <= of and same.mean() > 0.5 and (played & same).sum() > times:
-            record += f", but kept at it longest{pairs}"
-        elif played.sum() > of:
-            record += pairs
-        taught = int((same & ~played).sum())
-        backers = count(taught, "correction" if audience.plain else "reinforcement pair")
+        elif played.sum() == of:
+            record = f"The player chose {action} there {times:,} of {count(of, 'time')}"
+        else:
+            share = percent((played & same).sum() / played.sum())
+            record = f"The player chose {action} there {share} of the time, on {count(times, 'occasion')}"
+        if not (taught := int((same & ~played).sum())):
+            return f"{record}."
+        backers = count(taught, "correction") if audience.plain else f"{count(taught, 'pair')} from your verdicts"
         backing = f"{backers} {'says' if taught == 1 else 'say'} so"
-        if not of:
-            return f"{backing}."
-        return f"{record}, and {backing}." if taught else f"{record}."
+        return f"{record}, {'and' if times else 'but'} {backing}." if of else f"{backing}."
 
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         tree, rows = self.tree, []

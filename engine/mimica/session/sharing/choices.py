@@ -90,7 +90,7 @@ def are_same(ours: Any, theirs: Any) -> bool:
 
 def choice_words(topic: Topic, value: Any) -> str:
     if isinstance(value, ActionChoice):
-        ranges = (f", with “{name}” parted at {listing(list(map(exact, cuts)))}" for name, cuts in value.ranges.items())
+        ranges = (f", with “{name}” split at {listing(list(map(exact, cuts)))}" for name, cuts in value.ranges.items())
         return f"The action is {quoted_listing(value.columns)}{''.join(ranges)}"
     if topic.about in NAMES:
         return f"The {topic.about.split()[0]} “{topic.of}” is called “{value}”"

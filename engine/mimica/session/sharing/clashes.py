@@ -102,7 +102,7 @@ class Opposition:
             other.reach.holds(one.state) and self._are_opposed(one, other, True, False)
             for one, other in ((first, second), (second, first))
         ) or (self._are_opposed(first, second, False, False) and self._overlap(first, second)):
-            return "Opposite verdicts whose reaches overlap"
+            return "Opposite verdicts that apply to some of the same states"
         return None
 
     def _are_opposed(self, first: Directive, second: Directive, at_first: bool, at_second: bool) -> bool:

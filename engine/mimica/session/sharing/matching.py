@@ -115,7 +115,7 @@ def _grouped(disputes: Iterable[Dispute]) -> list[Dispute]:
         mine = {own.id: own for each in joined for own in each.mine}
         theirs = sorted({place for each in joined for place in each.theirs})
         abouts, boths = {each.about for each in joined}, sorted({each.both for each in joined})
-        about = dispute.about if len(abouts) == 1 else "Teaching that pulls both ways"
+        about = dispute.about if len(abouts) == 1 else "Teaching that conflicts"
         both = (
             boths[0]
             if len(boths) == 1 or not boths[0]
