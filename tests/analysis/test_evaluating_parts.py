@@ -46,7 +46,7 @@ def test_each_part_is_said_to_be_learned_only_if_it_is():
     assert diagnose(steer).features[0].changed == pytest.approx(0.53, abs=0.1)
     assert cross_validate(steer).error < 0.05 and cross_validate(fire).accuracy == 1
     results = [each.evaluate("tree") for each in holdouts_of(session.companion)[0]]
-    assert overview(results).words.endswith("3 of the 5 parts, and not in wobble and honk.")
+    assert overview(results).words.endswith("3 of the 5 parts, but not in wobble and honk.")
 
 
 def test_a_correction_excuses_only_what_it_asks_for():

@@ -124,7 +124,7 @@ def test_variety_is_seeded_and_never_draws_what_is_barred(learner):
     # In play, some Heals come from keeping pace and not from the draw.
     turn = session.companion.predict(states, learner).index("Heal")
     decision = session.companion.decide({"x": 1.0}, learner, turn=turn)
-    assert "by lot" in decision.sentence and decision.as_json()["draw"]["action"] == "Heal"
+    assert "Because it picks at random" in decision.sentence and decision.as_json()["draw"]["action"] == "Heal"
     assert session.companion.decide({"x": 1.0}, learner, ("Wait",), turn=turn).action == "Wait"
     session.configure(seed=1)
     assert play_recorded(session.companion, states, learner) != first
@@ -143,7 +143,7 @@ def test_the_sentence_of_a_draw_never_offers_what_is_barred():
         sentence.rpartition("Its first choice is ")[2]
         for sentence in said
         if sentence.startswith("Because it picks at random")
-    } == {"it would choose B."}
+    } == {"B."}
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -147,7 +147,7 @@ def test_a_decision_that_a_reinforcement_pair_tips_says_so():
     session.reject(HURT, "Heal", instead="Flee", reach="state")
     here, beside = (session.explain(state, "knn") for state in (HURT, HURT | {"health": 12.51}))
     assert (beside.action, beside.unaided, beside.directives) == ("Flee", "Heal", [])
-    assert beside.sentence.endswith("reinforcement pairs tip it. By itself, it would choose Heal.")
+    assert beside.sentence.endswith("elsewhere tip the balance. By itself, it would choose Heal.")
     assert here.sentence.endswith("You chose Flee over Heal in this state. By itself, it would choose Heal.")
     assert not session.check("knn")[0].is_learned
 
@@ -181,7 +181,7 @@ def test_check_names_what_broke_a_verdict():
     checks = {checked.verdict.id: checked for checked in session.check()}
     assert (checks[kept.id].reason, checks[kept.id].is_learned) == (None, False)
     assert "because of the later verdict “reject Heal”" in checks[overturned.id].reason
-    assert "by the rule “never Wait when health is" in checks[ruled.id].reason
+    assert "because of the rule “never Wait when health is" in checks[ruled.id].reason
 
 
 def test_ignoring_the_feature_that_told_two_verdicts_apart_breaks_the_older():

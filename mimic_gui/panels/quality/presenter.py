@@ -113,7 +113,7 @@ def scores_sheet(results: dict[str, HoldoutResult], acting: str, quality: Qualit
     tips = {"majority": f"That is {tested.always_words}.", "repeat_previous": REPEAT_BASELINE_NOTE}
     rows += [_score_row(Cell(titles[n], "muted", tips[n]), own, "muted", worst) for n, own in tested.baselines.items()]
     if quality.wants_shuffled:
-        name = Cell("Ten-fold (too high)", "warn", TEN_FOLD_NOTE)
+        name = Cell("Ten-fold, which flatters", "warn", TEN_FOLD_NOTE)
         rows.append(_score_row(name, quality.shuffled.get((part, acting)), "warn", worst))
     return Sheet.of([Cell("Learner"), Cell(), *(Cell(each.title, tip=each.tip, right=True) for each in measures)], rows)
 

@@ -65,7 +65,7 @@ def test_quality_shows_the_engines_scores_and_a_cell_leads_to_its_moments(unsure
     unsure.press("A")
     assert unsure.workspace.draft.current is None
     unsure.click(page.ten_fold)
-    assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold (too high)" and "%" in texts(page.scores)[-1][2]
+    assert texts(assessed(unsure).scores)[-1][0] == "Ten-fold, which flatters" and "%" in texts(page.scores)[-1][2]
     done, missed = texts(page.confusion, 0)[0], int(texts(page.confusion)[0][2])
     unsure.click_row(page.confusion, 0, 2)
     assert (

@@ -42,7 +42,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
     assert sampled.tree.stance.text == "overruled"
     *reach, taught = sampled.timeline.plot.lanes.scene_shown.highlight.tolist()
     assert 400 in reach and [*reach, taught] == sampled.pairs.rows.tolist() and taught == 1200
-    assert f"reaches {len(reach)} of" in sampled.verdicts.reach.text()
+    assert f"applies to {len(reach)} of" in sampled.verdicts.reach.text()
     sampled.click(sampled.verdicts.undo)
     assert sampled.action == before and sampled.verdicts.empty.isVisible()
     sampled.press("Ctrl+Shift+Z")
@@ -56,7 +56,7 @@ def test_reinforcement_pairs_are_marked_everywhere_and_exported(sampled, tmp_pat
     sampled.click(sampled.preview.apply)
     assert texts(sampled.knn.table, 0)[0] == "★ yours"
     assert "★ 1" in sampled.tree.path.card(sampled.tree.evidence.path[-1], "answer").detail
-    assert "1 reinforcement pair" in sampled.answer.sentence.text
+    assert "1 pair from your verdicts" in sampled.answer.sentence.text
     sampled.press("Esc")
     assert texts(sampled.pairs.table, 0)[-1] == "★ yours"
     sampled.press("Ctrl+E")

@@ -50,7 +50,7 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     assert opened.action == opened.would_do()[DANCES] == texts(opened.knn.table, 1)[0] == "Dance"
     assert (chosen_tab(opened), opened.answer.model.text) == (
         "As it is now",
-        f"Not trained on it: {mistake}",
+        f"If not trained on this pair: {mistake}",
     )
     opened.click(opened.answer.times.buttons[0])
     opened.go_to(1)

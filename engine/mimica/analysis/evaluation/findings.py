@@ -18,7 +18,7 @@ CLEAR_MARGIN, RESTLESS_RATE, TIMES_AS_OFTEN, NOTABLE_MARGIN = 0.02, 3, 2, 0.05
 
 REPEAT_BASELINE_NOTE = "Repeating is only a yardstick: it copies the player's last action, which no companion can see."
 TEN_FOLD_NOTE = (
-    "The ten-fold figure, which research papers often give, is too high. It tests on moments that lie right "
+    "The ten-fold figure, which research papers often give, flatters. It tests on moments that lie right "
     "beside those that were learned from, and it tells the companion the player's previous actions."
 )
 
