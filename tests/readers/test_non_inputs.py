@@ -213,3 +213,20 @@ PUBLIC = {
 def test_nothing_real_is_found_in_a_public_log(name):
     path, entry = shared_log(name)
     assert certain(read_table(path).to_log(entry["action"]).pairs) == PUBLIC.get(name, set())
+
+
+def test_a_velocity_that_the_last_action_sets_is_no_input_but_one_with_momentum_is():
+    pushes, speeds = [int(move) for move in moves(300, 6, ("-1", "0", "1"))], [0.0]
+    for push in pushes:
+        speeds.append(0.97 * speeds[-1] + push)
+
+    def state(i, actions):
+        return {"velocity": [200 * pushes[i - 1] * (i > 0), speeds[i]], "enemy_velocity": pushes[i - 1]}
+
+    assert certain(table_of(state, pushes, 300)) == {"velocity.x"}
+
+
+@pytest.mark.parametrize("answer", [np.sign, lambda speed: round(-0.5 * speed, 3)], ids=["pumping", "damping"])
+def test_a_velocity_that_the_player_answers_to_is_an_input(answer):
+    speeds = [math.sin(i / 9) for i in range(400)]
+    assert not certain(table_of(lambda i, _: {"velocity": speeds[i]}, [float(answer(v)) for v in speeds], 400))

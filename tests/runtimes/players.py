@@ -40,6 +40,7 @@ NUDGES = {
     "keeps it up": "holding",
     "never waited": "spur",
     "waiting more than": "pace",
+    "stood still": "patience",
 }
 
 

@@ -183,7 +183,7 @@ def print_recorded_decision(
     same = any(each.learner == record.learner and matches_record(record, each) for each in decisions)
     if as_json:
         recorded = msgspec.structs.asdict(record) | {"ranked": [Ranked(*entry)._asdict() for entry in record.ranked]}
-        del recorded["ranked_checksum"], recorded["turn"], recorded["derived_by_axis"]
+        del recorded["ranked_checksum"], recorded["turn"], recorded["derived_by_axis"], recorded["rested_by_axis"]
         if not record.character:
             del recorded["character"]
         recorded["memory"] = record.memory and msgspec.structs.asdict(record.memory)

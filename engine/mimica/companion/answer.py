@@ -145,7 +145,8 @@ def record_for(record: DecisionRecord, output: Output) -> DecisionRecord:
     if output.part is None:
         return replace(record, allowed=_allowed_of(output, allowed))
     derived = record.derived_by_axis.get(output.name, {})
-    return replace(record, allowed=_allowed_of(output, allowed), derived=derived, memory=HabitState())
+    memory = HabitState(rested=record.rested_by_axis.get(output.name, 0))
+    return replace(record, allowed=_allowed_of(output, allowed), derived=derived, memory=memory)
 
 
 def _in_turn(layout: ActionLayout) -> Iterator[Output]:

@@ -23,7 +23,8 @@ from mimica.data.settings import Settings
 from mimica.learners import AUTO, LEARNERS, require_learner
 from mimica.learners.auto import Choice, choose
 from mimica.learners.base import Model, TrainingSet
-from mimica.learners.habits import Habits, learn_habits
+from mimica.learners.habits import Habits, idle_action, learn_habits
+from mimica.learners.patience import Patience, learn_patience
 from mimica.learners.reaction import with_reaction
 from mimica.learners.tuning import Tuning, tune, tuned_on
 from mimica.learners.vote import one_or_vote
@@ -293,7 +294,21 @@ class Models:
             name = self._namespace, self._output.name, learner, "habits", self._held_out
             return self._fitted.get(name, self.config.model_key, fit)
 
-        return _cached(self._cache, ("habits", self._namespace, learner), learn)
+        name = "habits", self._namespace, learner
+        return _cached(self._cache, name, lambda: replace(learn(), patience=self._patience()))
+
+    def _patience(self) -> Patience | None:
+        """It follows from the play alone, so it is the same for every learner, and no search turns it off."""
+        settings = self.config.settings
+        if settings.paper or not settings.keep_pace:
+            return None
+
+        def learn() -> Patience | None:
+            pairs = self._training_set(()).pairs
+            return learn_patience(pairs, idle_action(pairs, settings, self._label_then))
+
+        name = self._namespace, self._output.name, "patience", self._held_out
+        return self._fitted.get(name, self.config.model_key, learn)
 
 
 def _renamed(name: str, source: ColumnMapping, target: ColumnMapping) -> str:

@@ -44,7 +44,12 @@ def step(
     seen = state | companion.label.recalled(derived) if derived else state
     decision = companion.decide(seen, learner, allowed, agent.habits, turn)
     assert decision.habit_state
-    return StepResult(decision, AgentState(decision.habit_state, history, state, t), derived)
+    habits = companion.habits(learner).count_rest(
+        agent.habits,
+        decision.habit_state,
+        lambda patience: patience.is_still(companion.prepare_state(agent.state or {}), decision.state),
+    )
+    return StepResult(decision, AgentState(habits, history, state, t), derived)
 
 
 AgentStates = Mapping[str, AgentState]
@@ -126,14 +131,17 @@ def play_output(
     in_bulk, amounts = answers.texts(), dict[int, float | None]()
     needs_step = np.ones(len(pairs)) if one_by_one else companion.directives.groups(pairs)
     recalled = {name for each in derived if each.is_recalled for name in each.of}
-    remembered = pairs.without(pairs.by_name.keys() - recalled)
+    remembered = pairs.without(pairs.by_name.keys() - recalled - set(habits.patience.watched if habits.patience else ()))
 
     def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
         if needs_step[row] or habits.may_change(in_bulk[row], agent.habits):
             decision, after, _ = step(companion, learner, agent, pairs.state(row), t, turn=row)
             amounts[row] = decision.amount
             return after
-        return agent.after(habits.after(in_bulk[row], agent.habits), remembered.state(row), t)
+        state, then = remembered.state(row), habits.after(in_bulk[row], agent.habits)
+        then = habits.count_rest(agent.habits, then, lambda patience: patience.is_still(agent.state or {}, state))
+        amounts[row] = answers.amount(row)
+        return agent.after(then, state, t)
 
     actions = play_through(pairs, advance, progress)
     return companion.column_of([(action, amounts.get(row)) for row, action in enumerate(actions)])

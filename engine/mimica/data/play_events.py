@@ -27,6 +27,8 @@ class HabitState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """How many more times the player would have acted, where it waited."""
     holding: int = 0
     """How much longer it keeps at an action that it took so as not to wait."""
+    rested: int = 0
+    """For how many steps it has stood still."""
 
 
 class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, tag="decided"):
@@ -59,6 +61,8 @@ class DecisionRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, 
     derived_by_axis: dict[str, State] = {}
     """As `derived` is for the choices and buttons, since each axis has a history of its own."""
     character: str = ""
+    rested_by_axis: dict[str, int] = {}
+    """All that an axis remembers of a `HabitState`."""
 
     @property
     def draw_turn(self) -> int:

@@ -285,6 +285,7 @@ class Answerer:
                 derived=recalled.pop("", {}),
                 derived_by_axis=recalled,
                 character=episode.character,
+                rested_by_axis={part: own.habits.rested for part, own in agent.items() if part and own.habits.rested},
             )
             self.decisions.add(record)
             self._recorder.add(record, asker.size)

@@ -1,12 +1,14 @@
 """What a learner that judges each state alone misses: what comes after what, and when to stop waiting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from mimica.data.decision import Draw, Override, Ranked
+from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.rows import subsample
 from mimica.data.schema import Mask
@@ -15,6 +17,7 @@ from mimica.data.values import Label, State
 from mimica.data.wording import IDLE_NAMES, count
 from mimica.learners.base import Model, TrainingSet
 from mimica.learners.pace import Pace, learn_pace
+from mimica.learners.patience import Patience
 
 MIN_FOLLOW_SHARE, MIN_TIMES, MIN_MISS_RATE = 0.75, 3, 0.2
 """A follow-up's least share of the player's next actions, its least count, and the learner's least miss rate."""
@@ -35,15 +38,18 @@ class FollowUp(NamedTuple):
 
 @dataclass(frozen=True)
 class Habits:
-    """The learned follow-ups, by the action before, and the pace."""
+    """The learned follow-ups, by the action before, the pace and the patience."""
 
     follow_ups: dict[str, FollowUp] = field(default_factory=dict)
     pace: Pace | None = None
+    patience: Patience | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.follow_ups or self.pace)
+        return bool(self.follow_ups or self.pace or self.patience)
 
     def may_change(self, action: str | None, habit_state: HabitState) -> bool:
+        if self.patience and self.patience.has_run_out(action, habit_state.rested):
+            return True
         return habit_state.previous in self.follow_ups or (self.pace is not None and action == self.pace.idle)
 
     def after(self, action: str | None, habit_state: HabitState) -> HabitState:
@@ -51,6 +57,12 @@ class Habits:
         if self.pace and action not in (None, self.pace.idle):
             return HabitState(action, self.pace.paid(habit_state.owed))
         return HabitState(action, habit_state.owed)
+
+    def count_rest(self, before: HabitState, after: HabitState, is_still: Callable[[Patience], bool]) -> HabitState:
+        """The habit state `after` a decision, with one more rest counted if it rested again and nothing moved."""
+        if self.patience and before.previous == after.previous == self.patience.rest and is_still(self.patience):
+            return replace(after, rested=min(before.rested + 1, self.patience.steps))
+        return after
 
     def apply(
         self, options: Sequence[Ranked], state: State, habit_state: HabitState, label: Label, drawn: Draw | None = None
@@ -64,9 +76,18 @@ class Habits:
             record = f"the player did this next {due.times:,} of {count(due.of, 'time')}"
             reason = f"Because its last action was {label(str(habit_state.previous))}, and {record}."
             return Override(due.action, reason), self.after(due.action, habit_state)
+        patience = self.patience
+        if patience and patience.has_run_out(first, habit_state.rested) and (moved := patience.override(options)):
+            after = self.after(moved.action, habit_state)
+            return moved, replace(after, rested=patience.after_moving(habit_state.rested))
         if self.pace and first == self.pace.idle:
             return self.pace.keep(options, state, habit_state)
         return None, self.after(first, habit_state)
+
+
+def idle_action(pairs: PairTable, settings: Settings, label: Label) -> str | None:
+    """The action that means waiting, by the designer's word or by its name."""
+    return settings.idle or next((each for each in pairs.action_counts() if label(each).lower() in IDLE_NAMES), None)
 
 
 def learn_habits(model: Model, settings: Settings, label: Label) -> Habits:
@@ -76,8 +97,7 @@ def learn_habits(model: Model, settings: Settings, label: Label) -> Habits:
     pairs, begins = training.pairs, (training.stretch == training.row) & ~training.reinforcement
     stretches = np.bincount(pairs.action.data[begins], minlength=len(pairs.actions))
     lengths = training.played_totals / np.maximum(stretches, 1)
-    named = (action for action in pairs.action_counts() if label(action).lower() in IDLE_NAMES)
-    idle = settings.idle or next(named, None)
+    idle = idle_action(pairs, settings, label)
     follow_ups = _follow_ups(model, lengths >= MIN_HELD_LENGTH, idle) if settings.follow_through else {}
     if not (settings.keep_pace and idle):
         return Habits(follow_ups)

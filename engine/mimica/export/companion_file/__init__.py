@@ -17,6 +17,7 @@ from mimica.export.companion_file.stored_states import StoredStates
 from mimica.export.companion_file.teaching import (
     follow_ups_json,
     pace_json,
+    patience_json,
     require_no_ignored_values,
     rules_json,
     texts_named,
@@ -47,7 +48,7 @@ def write_companion(
 
 def _least_version(contents: Json, layout: ActionLayout) -> int:
     """A file that needs nothing newer keeps version 1, so that runtimes already in games can play it."""
-    has_members = not contents.keys().isdisjoint(["lists", "outputs", "settings", "merged_actions"])
+    has_members = not contents.keys().isdisjoint(["lists", "outputs", "settings", "merged_actions", "patience"])
     has_features = any("merged" in each or each.get("derived") == "sum" for each in contents["features"])
     return VERSION if has_members or has_features or has_held_keys(layout) else 1
 
@@ -107,6 +108,7 @@ def _output(
         "draw": {"variety": packed([companion.variety(learner)]), "seed": companion.settings.seed},
         "follow_ups": follow_ups_json(habits),
         "pace": pace_json(habits, features),
+        **({"patience": patience_json(habits.patience, features)} if habits.patience else {}),
         "contexts": usual_contexts(model.training),
         **model_json(model, features, states, progress),
     }

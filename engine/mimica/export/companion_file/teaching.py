@@ -14,6 +14,7 @@ from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.packing import Json, packed
 from mimica.export.ignored import IgnoredColumns
 from mimica.learners.habits import Habits
+from mimica.learners.patience import Patience
 from mimica.teaching.directives import protects
 from mimica.teaching.ignoring import without_columns
 from mimica.util.errors import MimicError
@@ -124,3 +125,8 @@ def pace_json(habits: Habits, features: FeatureTable) -> Json | None:
     ]
     shares = {"acting": packed([pace.acting]), "most_owed": packed([pace.most_owed])}
     return {"idle": pace.idle, **shares, "lengths": pace.lengths, "spurs": triggers}
+
+
+def patience_json(patience: Patience, features: FeatureTable) -> Json:
+    watched = [{"feature": features.place(name), "most": packed([most])} for name, most in patience.watched.items()]
+    return {"rest": patience.rest, "steps": patience.steps, "length": patience.length, "watched": watched}

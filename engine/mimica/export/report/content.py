@@ -144,6 +144,8 @@ def _habit_phrases(companion: Companion, learner: str) -> list[str]:
         phrases.append(
             f"where it would choose {label(habits.pace.idle)} more than the player, it takes its next choice"
         )
+    if habits.patience:
+        phrases.append("it moves off if it has stood still for longer than the player ever did")
     return phrases + ["it picks at random, for variety"] * bool(companion.variety(learner))
 
 

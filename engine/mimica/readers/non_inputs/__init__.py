@@ -15,6 +15,7 @@ from mimica.readers.non_inputs import bookkeeping
 from mimica.readers.non_inputs.action_copies import ActionCopies
 from mimica.readers.non_inputs.evidence import Sample, Suspect
 from mimica.readers.non_inputs.next_values import NextValues
+from mimica.readers.non_inputs.own_velocity import OwnVelocity
 
 __all__ = ["Suspect", "find_non_inputs"]
 
@@ -37,11 +38,12 @@ def find_non_inputs(
     """
     sample = Sample(pairs)
     copies, next_values = ActionCopies(sample, part_names), NextValues(sample)
+    velocity = OwnVelocity(sample)
     found, recorded = [], {name: column for column, name in names}
     for column in sample.pairs.columns:
         if column.name in skip or _OBSERVATION.fullmatch(recorded.get(column.name, column.name)):
             continue
-        results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column)]
+        results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column), velocity.check(column)]
         suspect = max(filter(None, results), key=lambda each: each.is_certain, default=None)
         if doubts and not suspect:
             suspect = copies.doubt(column) or bookkeeping.doubt(column, sample)

@@ -70,7 +70,7 @@ _RECORDED_PART = re.compile(r"action_\d+")
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
-def _padded(action: Column) -> Column:
+def padded(action: Column) -> Column:
     """The action with as many parts in every value, since absent ones are left off the end."""
     values = action.feature.values
     if len(widths := part_counts(values)) < 2:
@@ -134,7 +134,7 @@ class _Part:
 class ActionCopies:
     def __init__(self, sample: Sample, part_names: Collection[str]) -> None:
         self._sample, self._action = sample, sample.pairs.action
-        parts = split_action(_padded(self._action))
+        parts = split_action(padded(self._action))
         self._parts = [_Part(each, sample) for each in ([self._action, *parts] if len(parts) > 1 else parts)]
         names = [*(part.name.removeprefix("action.") for part in parts), *part_names]
         self._part_names = [set(tokens_of(name)) for name in names if words_of(name)]

@@ -1,0 +1,132 @@
+"""Keeping a companion from standing still for ever.
+
+Where the player paused before moving off, most pairs say "rest". A companion that rests there leaves the state as it
+was, and so gives the same answer again and again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mimica.data.actions import Action
+from mimica.data.decision import Override, Ranked
+from mimica.data.pair_table import PairTable
+from mimica.data.rows import subsample
+from mimica.data.schema import Floats, Ints, Mask
+from mimica.data.values import State
+from mimica.data.wording import count
+
+MIN_MOVED, MIN_STILL = 0.25, 0.7
+"""A number is watched if it changes in this share of the player's moves, and stands still in this share of rests."""
+MIN_FOLLOWED = 0.7
+"""How well a number's direction must agree with an axis's, from 0 for chance to 1, to be that axis's own."""
+STILL = 0.1
+"""A number stands still if it changes by no more than this share of its usual change in a move."""
+MIN_STEPS = 3
+"""A shorter rest is no pause, and may be still by chance."""
+ABSENCE_STEPS = 600
+"""A longer rest may be a player who has left the game, unless such rests are usual."""
+MAX_ROWS_CHECKED = 4000
+_AT_REST = {"", "0", "0.0", "-0", "-0.0", "false"}
+
+
+@dataclass(frozen=True)
+class Patience:
+    """After standing still for longer than the player did, the companion takes its second choice for a while."""
+
+    rest: str
+    steps: int
+    """The player's longest run of rests in which nothing that is watched changed."""
+    length: int
+    """How many steps the player usually keeps moving for."""
+    watched: dict[str, float]
+    """The numbers that moving changes, each with the most that it may change by and still count as standing still."""
+
+    def is_still(self, before: State, now: State) -> bool:
+        pairs = ((before.get(name), now.get(name), most) for name, most in self.watched.items())
+        return all(abs(a - b) <= most if isinstance(a, float) and isinstance(b, float) else True for a, b, most in pairs)
+
+    def has_run_out(self, action: str | None, rested: int) -> bool:
+        return action == self.rest and rested >= self.steps
+
+    def override(self, options: Sequence[Ranked]) -> Override | None:
+        """The second option, if the learner gives it any chance."""
+        if len(options) < 2 or options[1].score <= 0:
+            return None
+        waited = f"it had stood still for longer than the player's longest pause of {count(self.steps, 'step')}"
+        return Override(options[1].action, f"Because {waited}, so it took its second choice.")
+
+    def after_moving(self, rested: int) -> int:
+        """The count goes on while it moves off, and starts again once it has moved for `length` steps."""
+        return rested + 1 if rested + 1 < self.steps + self.length else 0
+
+
+def learn_patience(pairs: PairTable, idle: str | None) -> Patience | None:
+    """None unless the player paused, with some numbers standing still, and then moved off."""
+    if (rest := _rest_action(pairs, idle)) is None:
+        return None
+    rests, previous = pairs.has_action(rest), pairs.previous
+    rows = np.flatnonzero(previous >= 0)
+    resting, moving = rows[rests[rows] & rests[previous[rows]]], rows[~rests[previous[rows]]]
+    if not (len(resting) and len(moving)):
+        return None
+
+    watched = _watched(pairs, subsample(resting, MAX_ROWS_CHECKED), subsample(moving, MAX_ROWS_CHECKED))
+    for name, most in watched.items():
+        resting = resting[np.abs(_change(pairs, name, resting)) <= most]
+    if not (watched and len(resting)):
+        return None
+    return _from_pauses(pairs, rest, rests, resting, watched)
+
+
+def _change(pairs: PairTable, name: str, rows: Ints) -> Floats:
+    """How far a number has moved since each row's previous one."""
+    values = pairs.by_name[name].data
+    with np.errstate(invalid="ignore", over="ignore"):
+        changes: Floats = np.nan_to_num(values[rows] - values[pairs.previous[rows]])
+    return changes
+
+
+def _watched(pairs: PairTable, resting: Ints, moving: Ints) -> dict[str, float]:
+    """The numbers that change after a move and not after a rest. An axis keeps to those that follow its own sign."""
+    watched, own = {}, {}
+    for name in (column.name for column in pairs.columns if column.is_number):
+        moved = _change(pairs, name, moving)
+        if np.mean(moved != 0) < MIN_MOVED:
+            continue
+        most = STILL * float(np.quantile(np.abs(moved[moved != 0]), 0.5, method="lower"))
+        if np.mean(np.abs(_change(pairs, name, resting)) <= most) >= MIN_STILL:
+            watched[name] = most
+            pushes = np.nan_to_num(pairs.action.numbers[pairs.previous[moving]]) if pairs.axis else 0
+            if abs(np.mean(np.sign(moved) * np.sign(pushes))) >= MIN_FOLLOWED:
+                own[name] = most
+    return own or watched
+
+
+def _from_pauses(pairs: PairTable, rest: str, rests: Mask, still: Ints, watched: dict[str, float]) -> Patience | None:
+    order = np.argsort(pairs.actor, kind="stable")
+    is_still = np.isin(order, still)
+    edges = np.diff(is_still, prepend=False, append=False).nonzero()[0]
+    lengths, ends = edges[1::2] - edges[::2] + 1, edges[1::2]
+    goes_on = np.append(pairs.previous[order] >= 0, False)[ends]
+    steps = int(min(lengths.max(), max(ABSENCE_STEPS, 2 * np.quantile(lengths, 0.9, method="lower"))))
+    # Where every long rest lasts to the end of its episode, as after a landing, to rest is the goal.
+    if steps < MIN_STEPS or not (goes_on & (2 * lengths >= steps)).any():
+        return None
+    moves = int(pairs.rising_edges(~rests).sum())
+    return Patience(rest, steps, max(int((~rests).sum()) // moves, 1), watched)
+
+
+def _rest_action(pairs: PairTable, idle: str | None) -> str | None:
+    """An axis's range of zero, or else the action that means waiting, or one with every part at zero."""
+    if pairs.axis:
+        assert pairs.action.amounts is not None
+        at_zero = np.flatnonzero(pairs.action.amounts == 0)
+        return pairs.actions[pairs.action.data[at_zero[0]]] if len(at_zero) and 0 in pairs.axis.cuts else None
+    return idle or next((text for text in pairs.action_counts() if _is_at_rest(text)), None)
+
+
+def _is_at_rest(text: str) -> bool:
+    cells = (cell for value in Action.parse(text).values for cell in value.strip("()[]").split(","))
+    return all(cell.strip().lower() in _AT_REST for cell in cells)

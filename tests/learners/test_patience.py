@@ -1,0 +1,54 @@
+"""A companion whose player paused must not stand still for ever, and one at rest for a reason stays at rest."""
+
+import pytest
+
+from mimica import Session
+from mimica.companion.play import play_whole
+from tests.live import Wire, run, serving
+from tests.made import session_of, table_of
+from tests.made_axes import driving
+from tests.made_pauses import LONGEST_PAUSE, Field, keys, names, played, push_of, stick, walked
+
+
+@pytest.mark.parametrize("controls", [stick, keys, names])
+def test_it_moves_off_after_the_players_longest_pause_and_goes_on_to_play(controls, tmp_path):
+    session = walked(tmp_path, controls)
+    field, seen = played(session, steps=400)
+    assert field.coins >= 4
+    states = table_of([(state, "?") for state in map(session.companion.parse_state, (state for state, _ in seen))])
+    assert play_whole(session.companion, states) == [answer.action for _, answer in seen]
+    session.configure(keep_pace=False)
+    assert played(session, steps=400)[0].coins <= 2
+
+
+def test_it_waits_as_long_as_the_player_did_says_why_it_moved_and_obeys_a_rule(tmp_path):
+    session = walked(tmp_path, names)
+    answers = [answer for _, answer in played(session, steps=40)[1]]
+    first = next(step for step, answer in enumerate(answers) if answer.action != "Idle")
+    assert first == LONGEST_PAUSE + 1 and "stood still for longer" in answers[first].sentence
+    session.add_rule("always", "Idle", "velocity.x = 0")
+    assert {answer.action for _, answer in played(session, steps=80)[1]} == {"Idle"}
+
+
+def test_a_rest_in_a_world_that_moves_is_left_alone():
+    assert not any(output.habits("tree").patience for output in session_of(driving()).companion.outputs)
+
+
+def test_a_rest_that_ends_each_episode_is_the_goal():
+    session = Session()
+    for episode in range(10):
+        for step in range(60):
+            session.add_pair({"height": max(30.0 + episode - step, 0)}, "Descend" if step < 30 + episode else "Idle")
+        session.end_episode()
+    session.train()
+    assert session.companion.habits("tree").patience is None
+
+
+def test_a_live_axis_that_moved_off_is_explained_as_it_acted(tmp_path):
+    walked(tmp_path, stick)
+    assert run("import", tmp_path / "walk.jsonl", path := tmp_path / "walk.mimic").returncode == 0
+    with serving(path) as host, Wire(host.port) as game:
+        pushes = [push_of(game.ask(Field(2).state())["value"]) for _ in range(LONGEST_PAUSE + 3)]
+        game.sync()
+    assert pushes[0] == (0, 0) != pushes[-1]
+    assert run("audit", path).returncode == 0
