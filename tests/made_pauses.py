@@ -37,7 +37,10 @@ class Field:
         self.to_coin = [self.dice.choice((-1, 1)) * self.dice.uniform(2, 6) for _ in "xy"]
 
     def state(self):
-        return {"to_coin": dict(zip("xy", self.to_coin, strict=True)), "velocity": dict(zip("xy", self.push, strict=True))}
+        return {
+            "to_coin": dict(zip("xy", self.to_coin, strict=True)),
+            "velocity": dict(zip("xy", self.push, strict=True)),
+        }
 
     def play(self, action):
         self.push = push_of(action)

@@ -7,7 +7,7 @@ from mimica.companion.play import play_whole
 from tests.live import Wire, run, serving
 from tests.made import session_of, table_of
 from tests.made_axes import driving
-from tests.made_pauses import LONGEST_PAUSE, Field, keys, names, played, push_of, stick, walked
+from tests.made_pauses import LONGEST_PAUSE, keys, names, played, stick, walked
 
 
 @pytest.mark.parametrize("controls", [stick, keys, names])
@@ -45,10 +45,10 @@ def test_a_rest_that_ends_each_episode_is_the_goal():
 
 
 def test_a_live_axis_that_moved_off_is_explained_as_it_acted(tmp_path):
-    walked(tmp_path, stick)
+    seen = played(walked(tmp_path, stick), steps=150)[1]
+    assert any("stood still" in answer.sentence for _, answer in seen)
     assert run("import", tmp_path / "walk.jsonl", path := tmp_path / "walk.mimic").returncode == 0
     with serving(path) as host, Wire(host.port) as game:
-        pushes = [push_of(game.ask(Field(2).state())["value"]) for _ in range(LONGEST_PAUSE + 3)]
+        assert [game.ask(state)["action"] for state, _ in seen] == [answer.action for _, answer in seen]
         game.sync()
-    assert pushes[0] == (0, 0) != pushes[-1]
     assert run("audit", path).returncode == 0

@@ -131,7 +131,9 @@ def play_output(
     in_bulk, amounts = answers.texts(), dict[int, float | None]()
     needs_step = np.ones(len(pairs)) if one_by_one else companion.directives.groups(pairs)
     recalled = {name for each in derived if each.is_recalled for name in each.of}
-    remembered = pairs.without(pairs.by_name.keys() - recalled - set(habits.patience.watched if habits.patience else ()))
+    remembered = pairs.without(
+        pairs.by_name.keys() - recalled - set(habits.patience.watched if habits.patience else ())
+    )
 
     def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
         if needs_step[row] or habits.may_change(in_bulk[row], agent.habits):

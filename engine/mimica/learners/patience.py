@@ -44,8 +44,8 @@ class Patience:
     """The numbers that moving changes, each with the most that it may change by and still count as standing still."""
 
     def is_still(self, before: State, now: State) -> bool:
-        pairs = ((before.get(name), now.get(name), most) for name, most in self.watched.items())
-        return all(abs(a - b) <= most if isinstance(a, float) and isinstance(b, float) else True for a, b, most in pairs)
+        values = ((before.get(name), now.get(name), most) for name, most in self.watched.items())
+        return not any(isinstance(a, float) and isinstance(b, float) and abs(a - b) > most for a, b, most in values)
 
     def has_run_out(self, action: str | None, rested: int) -> bool:
         return action == self.rest and rested >= self.steps
@@ -72,7 +72,10 @@ def learn_patience(pairs: PairTable, idle: str | None) -> Patience | None:
     if not (len(resting) and len(moving)):
         return None
 
-    watched = _watched(pairs, subsample(resting, MAX_ROWS_CHECKED), subsample(moving, MAX_ROWS_CHECKED))
+    some_resting, some_moving = subsample(resting, MAX_ROWS_CHECKED), subsample(moving, MAX_ROWS_CHECKED)
+    # One named action may well be a wait for something else in the game, and keeping pace sees to that.
+    is_named = not pairs.axis and (rest == idle or len(_cells(rest)) == 1)
+    watched = _watched(pairs, some_resting, some_moving, only_if_all_still=is_named)
     for name, most in watched.items():
         resting = resting[np.abs(_change(pairs, name, resting)) <= most]
     if not (watched and len(resting)):
@@ -88,7 +91,7 @@ def _change(pairs: PairTable, name: str, rows: Ints) -> Floats:
     return changes
 
 
-def _watched(pairs: PairTable, resting: Ints, moving: Ints) -> dict[str, float]:
+def _watched(pairs: PairTable, resting: Ints, moving: Ints, only_if_all_still: bool) -> dict[str, float]:
     """The numbers that change after a move and not after a rest. An axis keeps to those that follow its own sign."""
     watched, own = {}, {}
     for name in (column.name for column in pairs.columns if column.is_number):
@@ -101,6 +104,8 @@ def _watched(pairs: PairTable, resting: Ints, moving: Ints) -> dict[str, float]:
             pushes = np.nan_to_num(pairs.action.numbers[pairs.previous[moving]]) if pairs.axis else 0
             if abs(np.mean(np.sign(moved) * np.sign(pushes))) >= MIN_FOLLOWED:
                 own[name] = most
+        elif only_if_all_still:
+            return {}
     return own or watched
 
 
@@ -124,9 +129,8 @@ def _rest_action(pairs: PairTable, idle: str | None) -> str | None:
         assert pairs.action.amounts is not None
         at_zero = np.flatnonzero(pairs.action.amounts == 0)
         return pairs.actions[pairs.action.data[at_zero[0]]] if len(at_zero) and 0 in pairs.axis.cuts else None
-    return idle or next((text for text in pairs.action_counts() if _is_at_rest(text)), None)
+    return idle or next((text for text in pairs.action_counts() if _AT_REST.issuperset(_cells(text))), None)
 
 
-def _is_at_rest(text: str) -> bool:
-    cells = (cell for value in Action.parse(text).values for cell in value.strip("()[]").split(","))
-    return all(cell.strip().lower() in _AT_REST for cell in cells)
+def _cells(text: str) -> list[str]:
+    return [cell.strip().lower() for value in Action.parse(text).values for cell in value.strip("()[]").split(",")]

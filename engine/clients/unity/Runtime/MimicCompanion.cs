@@ -203,9 +203,11 @@ namespace Mimic
             public readonly string Previous;
             public readonly int Holding;
             public double Owed;
+            public int Rested;
 
             public Memory(string previous, double owed, int holding = 0)
             {
+                Rested = 0;
                 Previous = previous;
                 Owed = owed;
                 Holding = holding;
@@ -261,6 +263,7 @@ namespace Mimic
             readonly Dictionary<string, string> labels, contexts;
             readonly Dictionary<string, FollowUp> followUps;
             readonly Pace pace;
+            readonly Patience patience;
             readonly double variety;
 
             public Output(Json json, Feature[] features, Layout layout, double[][] states)
@@ -281,6 +284,7 @@ namespace Mimic
                 contexts = json["contexts"].ByName(each => each.Text);
                 followUps = json["follow_ups"].ByName(each => new FollowUp(each));
                 pace = json["pace"].Exists ? new Pace(json["pace"]) : null;
+                patience = json["patience"].Exists ? new Patience(json["patience"]) : null;
                 variety = json["draw"]["variety"].Number;
             }
 
@@ -311,11 +315,15 @@ namespace Mimic
                 else
                 {
                     var code = Array.IndexOf(actions, step.Action);
-                    var own = code < 0 ? double.NaN : !double.IsNaN(ruling.Amount) ? ruling.Amount
+                    var own = code < 0 ? double.NaN
+                        : step.Action == ruling.First && !double.IsNaN(ruling.Amount) ? ruling.Amount
                         : code == average ? evidence.Amount : Axis.Typical[code];
                     step.Amount = Limited(own, speakers.Skip(ruling.NamedBy + 1), allowed);
                     if (!step.Amount.Equals(own)) mind.Memory = new Memory(step.Action = RangeOf(step.Amount), 0);
                 }
+                if (patience != null && step.Action == patience.Rest && memory.Previous == patience.Rest
+                    && patience.IsStill(last.State, state))
+                    mind.Memory.Rested = Math.Min(memory.Rested + 1, patience.Steps);
                 var usual = Get(contexts, step.Action);
                 if (usual != null)
                     step.Context = evidence.Context(Array.IndexOf(actions, step.Action), step.Action) ?? usual;
@@ -399,6 +407,12 @@ namespace Mimic
                 var due = Get(followUps, memory.Previous);
                 if (chosen == first && due != null && due.Outranks.Contains(first) && ruling.AlsoOffers(due.Action))
                     chosen = due.Action;
+                if (chosen == first && patience != null && patience.MovesOff(ruling, memory))
+                {
+                    var moved = After(ruling.Options[1].Key, memory);
+                    moved.Rested = memory.Rested + 1 < patience.Steps + patience.Length ? memory.Rested + 1 : 0;
+                    return moved;
+                }
                 var waits = chosen == first && pace != null && first == pace.Idle;
                 return waits ? pace.Keep(ruling, state, memory) : After(chosen, memory);
             }
@@ -1037,6 +1051,30 @@ namespace Mimic
             public int Feature, Direction;
             public double Bound, Spread;
             public string[] Actions;
+        }
+
+        // After standing still for longer than the player did, it takes its second choice for a while.
+        sealed class Patience
+        {
+            public readonly string Rest;
+            public readonly int Steps, Length;
+            readonly int[] watched;
+            readonly double[] most;
+
+            public Patience(Json json)
+            {
+                Rest = json["rest"].Text;
+                Steps = json["steps"].Integer;
+                Length = json["length"].Integer;
+                watched = json["watched"].Each(each => each["feature"].Integer);
+                most = json["watched"].Each(each => each["most"].Number);
+            }
+
+            public bool IsStill(object[] before, object[] now) =>
+                !watched.Where((feature, n) => Math.Abs(AsNumber(now[feature]) - AsNumber(before[feature])) > most[n]).Any();
+
+            public bool MovesOff(Ruling ruling, Memory memory) =>
+                ruling.First == Rest && memory.Rested >= Steps && ruling.Options.Count > 1 && ruling.Options[1].Value > 0;
         }
 
         sealed class Pace

@@ -43,7 +43,12 @@ def find_non_inputs(
     for column in sample.pairs.columns:
         if column.name in skip or _OBSERVATION.fullmatch(recorded.get(column.name, column.name)):
             continue
-        results = [bookkeeping.check(column, sample), copies.check(column), next_values.check(column), velocity.check(column)]
+        results = [
+            bookkeeping.check(column, sample),
+            copies.check(column),
+            next_values.check(column),
+            velocity.check(column),
+        ]
         suspect = max(filter(None, results), key=lambda each: each.is_certain, default=None)
         if doubts and not suspect:
             suspect = copies.doubt(column) or bookkeeping.doubt(column, sample)

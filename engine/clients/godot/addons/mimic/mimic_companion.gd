@@ -65,8 +65,8 @@ class Mind:
 	var earlier: Array = [null, null, null]
 	var steps: float = 0.0
 	var since: float = NAN
-	# What it did, how many more times the player would have acted, and how long it keeps at it.
-	var memory: Array = [null, 0.0, 0]
+	# What it did, how many more times the player would have acted, how long it keeps at it, and how long it has rested.
+	var memory: Array = [null, 0.0, 0, 0]
 
 
 # One output's answer. Each axis is an output, and so are all the choices and buttons together.
@@ -224,7 +224,7 @@ func did(decision: Decision, action: Variant) -> void:
 		var mind: Mind = decision.minds[place]
 		var done: Variant = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
 		if done != null and done != mind.memory[0]:
-			mind.memory = [done, mind.memory[1], 0]
+			mind.memory = [done, mind.memory[1], 0, 0]
 
 
 # An action's text, under the name that it was merged into.
@@ -399,6 +399,9 @@ func _take_up_output(output: Dictionary) -> void:
 	output["codes"] = range(output.actions.size())
 	_take_up_model(output.model)
 	output.draw.variety = _numbers(output.draw.variety)[0]
+	output["patience"] = output.get("patience")
+	for watched: Dictionary in [] if output.patience == null else output.patience.watched:
+		_unpack_each(watched, ["most"])
 	if output.pace != null:
 		_unpack_each(output.pace, ["acting", "most_owed"])
 		for spur: Dictionary in output.pace.spurs:
@@ -1280,13 +1283,15 @@ func _step(mind: Mind, last: Mind, allowed: Variant) -> Step:
 			agrees.append(mind.memory[0] != null and _allows([given], mind.memory[0]))
 		_keep_agreeing(allowed, agrees, true)
 	else:
-		var amount: Variant = ruling.winner.amount
+		var amount: Variant = ruling.winner.amount if mind.memory[0] == ruling.first else null
 		if amount == null and mind.memory[0] != null:
 			var chosen: int = _output.actions.find(mind.memory[0])
 			amount = evidence.amount if chosen == average else axis.typical[chosen]
 		step.amount = _nearest_allowed(_limited(amount, speakers, ruling.winner.named_by), allowed)
 		if step.amount != amount:
-			mind.memory[0] = _range_of(step.amount)
+			mind.memory = [_range_of(step.amount), 0.0, 0, 0]
+	if last != null and _stands_still(mind, last):
+		mind.memory[3] = int(min(memory[3] + 1, _output.patience.steps))
 	step.action = mind.memory[0]
 	step.options = ruling.options
 	step.evidence = evidence
@@ -1587,9 +1592,27 @@ func _settle(ruling: Ruling, scores: Dictionary, state: Array, memory: Array) ->
 	var due: Variant = _output.follow_ups.get(memory[0])
 	if due != null and due.outranks.has(ruling.first) and ruling.options.find(due.action) > 0:
 		return _after(due.action, memory)
+	var patience: Variant = _output.patience
+	if patience != null and ruling.first == patience.rest and memory[3] >= patience.steps:
+		if ruling.options.size() > 1 and scores.get(ruling.options[1], 0.0) > 0.0:
+			var moved: Array = _after(ruling.options[1], memory)
+			moved[3] = memory[3] + 1 if memory[3] + 1 < patience.steps + patience.length else 0
+			return moved
 	if _output.pace != null and ruling.first == _output.pace.idle:
-		return _keep_pace(_output.pace, ruling.options, scores, state, memory)
+		return _keep_pace(_output.pace, ruling.options, scores, state, memory) + [0]
 	return _after(ruling.first, memory)
+
+
+# Whether it has rested again, with nothing changed that moving changes.
+func _stands_still(mind: Mind, last: Mind) -> bool:
+	var patience: Variant = _output.patience
+	if patience == null or mind.memory[0] != patience.rest or last.memory[0] != patience.rest:
+		return false
+	for watched: Dictionary in patience.watched:
+		var feature: int = int(watched.feature)
+		if abs(_as_number(mind.state[feature]) - _as_number(last.state[feature])) > watched.most:
+			return false
+	return true
 
 
 func _after(action: Variant, memory: Array) -> Array:
@@ -1597,7 +1620,7 @@ func _after(action: Variant, memory: Array) -> Array:
 	if _output.pace != null and action != null and action != _output.pace.idle:
 		owed -= 1.0 - _output.pace.acting
 		owed = owed if owed > 0.0 else 0.0
-	return [action, owed, 0]
+	return [action, owed, 0, 0]
 
 
 func _drawn(options: Array, scores: Dictionary) -> String:
