@@ -8,7 +8,6 @@
 """
 
 import contextlib
-import functools
 import json
 import os
 import shutil
@@ -19,8 +18,7 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import pytest
-
+from tests.clients.csharp import CLIENT, RUNNERS, UNITY, csharp_command
 from tests.clients.godot import copy_program, godot_command
 from tests.live import eventually
 
@@ -29,7 +27,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 SNIPPETS = ENGINE / "clients" / "snippets"
 CLIENTS = {
     "python": ENGINE / "mimica" / "client.py",
-    "csharp": ENGINE / "clients" / "unity" / "Runtime" / "Mimic.cs",
+    "csharp": CLIENT,
     "godot3": ENGINE / "clients" / "godot3" / "mimic_godot3.gd",
     "godot4": ENGINE / "clients" / "godot" / "addons" / "mimic" / "mimic.gd",
 }
@@ -37,34 +35,13 @@ LANGUAGES = ("python", "csharp", "godot4")
 PATIENCE = 30
 
 
-def require(*tools):
-    for tool in tools:
-        if shutil.which(tool) is None:
-            pytest.skip(f"{tool} is not installed")
-
-
-def compile_csharp(output, *sources_and_flags):
-    require("mcs", "mono")
-    command = ["mcs", "-langversion:6", "-warnaserror", f"-out:{output}", CLIENTS["csharp"], *sources_and_flags]
-    compiled = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE * 2)
-    assert compiled.returncode == 0, compiled.stdout + compiled.stderr
-
-
-@functools.cache
-def _csharp_game():
-    with tempfile.TemporaryDirectory() as folder:
-        compile_csharp(Path(folder, "game.exe"), PROGRAMS / "Game.cs", PROGRAMS / "UnityEngine.cs")
-        return Path(folder, "game.exe").read_bytes()
-
-
 def _install(language, folder):
     if language == "python":
         shutil.copy(CLIENTS["python"], folder)
         shutil.copy(PROGRAMS / "game.py", folder)
         return [sys.executable, "-S", "-E", "game.py"]
-    if language == "csharp":
-        (folder / "game.exe").write_bytes(_csharp_game())
-        return ["mono", "game.exe"]
+    if language in RUNNERS:
+        return csharp_command(CLIENT, PROGRAMS / "Game.cs", UNITY, language=language)
     copy_program(PROGRAMS / "game.gd", folder, language)
     return godot_command(folder, "game.gd", language=language)
 

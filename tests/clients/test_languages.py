@@ -15,13 +15,12 @@ import pytest
 
 from mimica import Session
 from mimica.client import DEFAULT_PORT, Answer, Client
+from tests.clients.csharp import CLIENT, RUNNERS, UNITY, built, csharp_command
 from tests.clients.games import (
     CLIENTS,
     ENGINE,
     PATIENCE,
-    PROGRAMS,
     SNIPPETS,
-    compile_csharp,
     complaints,
     playing,
 )
@@ -54,8 +53,7 @@ def test_a_snippet_gets_a_first_decision(language, tmp_path):
             shutil.copy(CLIENTS[language], tmp_path)
             command = [sys.executable, "-E", "-S", source]
         elif language == "csharp":
-            compile_csharp(tmp_path / "game.exe", source)
-            command = ["mono", "game.exe"]
+            command = csharp_command(CLIENT, source)
         else:
             command = scene_command(tmp_path, source.read_text(encoding="utf-8"), language)
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
@@ -63,8 +61,9 @@ def test_a_snippet_gets_a_first_decision(language, tmp_path):
     assert not complaints(ran.stderr)
 
 
-def test_csharp_reads_a_component_without_the_engines_parts(stand_in):
-    with playing("csharp", port=stand_in.port) as game:
+@pytest.mark.parametrize("language", RUNNERS)
+def test_csharp_reads_a_component_without_the_engines_parts(language, stand_in):
+    with playing(language, port=stand_in.port) as game:
         stand_in.welcome()
         game.call("knight")
         hello, pair = stand_in.read_many(2)
@@ -80,6 +79,7 @@ def test_csharp_reads_a_component_without_the_engines_parts(stand_in):
         "Hurt": True,
         "Broken": None,
         "position": {"x": 0, "y": 0, "z": 0},
+        "rotation": {"x": 0, "y": 0, "z": 0},
     }
 
 
@@ -97,8 +97,7 @@ def test_the_manuals_unity_component_compiles(tmp_path):
     blocks = re.findall(r"```csharp\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     [component] = [block for block in blocks if "MonoBehaviour" in block]
     (tmp_path / "Companion.cs").write_text(component, encoding="utf-8")
-    sources = tmp_path / "Companion.cs", PROGRAMS / "UnityEngine.cs"
-    compile_csharp(tmp_path / "game.dll", *sources, "-target:library", "-define:UNITY_5_3_OR_NEWER")
+    built(CLIENT, tmp_path / "Companion.cs", UNITY, "-target:library", "-define:UNITY_5_3_OR_NEWER")
 
 
 def test_godot_has_the_same_reading_of_values_in_the_client_and_the_runtime():

@@ -4,7 +4,11 @@ import base64
 import json
 import math
 
-from tests.clients.games import PATIENCE
+import pytest
+
+from tests.clients.games import LANGUAGES, PATIENCE
+
+pytestmark = pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 
 # A close that waited this long would outlast the test's patience with the game.
 FOR_EVER = PATIENCE * 100

@@ -25,7 +25,7 @@ def counted(path):
         return [pairs.state(row)["n"] for row in range(len(pairs))]
 
 
-@pytest.mark.parametrize("language", [*LANGUAGES, "godot3"])
+@pytest.mark.parametrize("language", [*LANGUAGES, "godot3", "dotnet"])
 def test_a_game_teaches_asks_and_corrects(play, path):
     with serving(path) as host:
         game = play(port=host.port)
@@ -119,6 +119,7 @@ def test_an_action_may_be_held_keys(play, path):
         game.until(pending=0, dropped=0, problems=[])
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_a_game_that_quits_at_once_loses_nothing(play, path):
     with serving(path) as host:
         game = play(port=host.port)
@@ -158,6 +159,7 @@ def test_a_token_is_needed_when_the_host_has_one(play, path):
         assert stranger.status().pending == 3
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_a_game_can_listen_and_waits_for_a_port_that_is_taken(play, path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -1,7 +1,6 @@
 """One script of the protocol's messages, played to the engine and to each runtime."""
 
 import base64
-import functools
 import itertools
 import json
 import struct
@@ -23,7 +22,8 @@ from mimica.ingest.recording import Recording
 from mimica.ingest.validator import Validator
 from mimica.protocol.messages import AskMessage, DidMessage
 from mimica.protocol.parsing import parse_fields
-from tests.clients.games import ENGINE, compile_csharp, complaints, require
+from tests.clients.csharp import PLAIN, RUNNERS, csharp_command, require_csharp
+from tests.clients.games import ENGINE, complaints
 from tests.clients.godot import copy_program, godot_command, require_godot
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -119,17 +119,10 @@ def answer_in(reply):
 
 
 def require_engine(language):
-    if language == "csharp":
-        require("mcs", "mono")
+    if language in RUNNERS:
+        require_csharp(language)
     else:
         require_godot(language)
-
-
-@functools.cache
-def _csharp_player():
-    with tempfile.TemporaryDirectory() as folder:
-        compile_csharp(Path(folder, "player.exe"), RUNTIMES["csharp"], PROGRAMS / "Player.cs")
-        return Path(folder, "player.exe").read_bytes()
 
 
 def run(command, folder):
@@ -142,9 +135,8 @@ def played(language, script):
     """A line for each `open`, with its problem and microseconds, and one for each `ask`."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        if language == "csharp":
-            (folder / "player.exe").write_bytes(_csharp_player())
-            command = ["mono", "player.exe"]
+        if language in RUNNERS:
+            command = csharp_command(*PLAIN, PROGRAMS / "Player.cs", language=language)
         else:
             copy_program(PROGRAMS / "player.gd", folder, language)
             command = godot_command(folder, "player.gd", language=language)

@@ -10,12 +10,12 @@ import pytest
 from mimica import Session
 from mimica.export.companion_file import write_companion
 from mimica.samples import runtimes
-from tests.clients import games
-from tests.clients.games import ENGINE, SNIPPETS, compile_csharp, complaints
+from tests.clients.csharp import PLAIN, RUNNERS, UNITY, built, csharp_command
+from tests.clients.games import ENGINE, SNIPPETS, complaints
 from tests.clients.godot import godot_command, scene_command
 from tests.live import refused, serving
 from tests.made import session_of
-from tests.runtimes.players import PATIENCE, PROGRAMS, RUNTIMES, require_engine, run
+from tests.runtimes.players import LANGUAGES, PATIENCE, PROGRAMS, RUNTIMES, require_engine, run
 
 MANUAL = (ENGINE.parent / "docs" / "shipping.md").read_text(encoding="utf-8")
 EXAMPLES = {
@@ -23,7 +23,6 @@ EXAMPLES = {
     "godot3": SNIPPETS / "shipped_godot3.gd",
     "godot4": SNIPPETS / "shipped_godot4.gd",
 }
-UNITY = games.PROGRAMS / "UnityEngine.cs"
 
 
 @pytest.fixture
@@ -32,13 +31,6 @@ def game(tmp_path):
     companion = session_of([({"health": 20}, "Heal"), ({"health": 90}, "Build")]).companion
     write_companion(companion, "tree", tmp_path / "companion.json")
     return tmp_path
-
-
-def compile_alone(*sources_and_flags):
-    """Without the client, which a released game does not have."""
-    command = ["mcs", "-langversion:6", "-warnaserror", RUNTIMES["csharp"], *sources_and_flags]
-    compiled = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
-    assert compiled.returncode == 0, compiled.stdout + compiled.stderr
 
 
 def test_mimic_offers_the_runtimes_that_are_tested():
@@ -54,25 +46,23 @@ def test_the_manual_quotes_each_example(engine):
 def test_the_example_heals(language, game):
     require_engine(language)
     if language == "csharp":
-        compile_alone(EXAMPLES[language], f"-out:{game / 'game.exe'}")
-        command = ["mono", "game.exe"]
+        command = csharp_command(RUNTIMES[language], EXAMPLES[language])
     else:
         command = scene_command(game, EXAMPLES[language].read_text(encoding="utf-8"), language)
     assert run(command, game).splitlines()[-1] == "Heal"
 
 
 def test_the_manuals_unity_component_compiles(tmp_path):
-    require_engine("csharp")
     [component] = [block for block in re.findall(r"```csharp\n(.*?)```", MANUAL, re.DOTALL) if "MonoBehaviour" in block]
     (tmp_path / "Ally.cs").write_text(component, encoding="utf-8")
-    compile_alone(tmp_path / "Ally.cs", UNITY, "-target:library", f"-out:{tmp_path / 'game.dll'}")
+    built(RUNTIMES["csharp"], tmp_path / "Ally.cs", UNITY, "-target:library")
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
     """Each recorded state gets a verdict of its own, which one bit's difference in any feature would miss."""
-    if language == "csharp":
-        compile_csharp(tmp_path / "game.exe", RUNTIMES[language], PROGRAMS / "Objects.cs", UNITY)
-        command = ["mono", "game.exe"]
+    if language in RUNNERS:
+        command = csharp_command(*PLAIN, PROGRAMS / "Objects.cs", UNITY, language=language)
     else:
         shutil.copy(PROGRAMS / "objects.gd", tmp_path)
         command = godot_command(tmp_path, "objects.gd")
@@ -88,18 +78,19 @@ def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
     lines = [line for line in run(command, tmp_path).splitlines() if line.strip() and not line.startswith("Godot")]
     assert lines[:60] == ["Low"] + ["Known"] * 59
     assert set(lines[60].split()) == set(recorded.by_name)
-    if language == "csharp":
+    if language in RUNNERS:
         assert lines[61].startswith("A state is a dictionary or an object")
         assert lines[62].startswith("Give a list of actions")
 
 
-def test_csharp_gives_a_value_as_the_games_own_types(tmp_path):
-    compile_csharp(tmp_path / "game.exe", RUNTIMES["csharp"], PROGRAMS / "Typed.cs", UNITY)
-    run(["mono", "game.exe"], tmp_path)
+@pytest.mark.parametrize("language", RUNNERS)
+def test_csharp_gives_a_value_as_the_games_own_types(language, tmp_path):
+    command = csharp_command(*PLAIN, PROGRAMS / "Typed.cs", UNITY, language=language)
+    run(command, tmp_path)
     session = Session()
     session.import_log(tmp_path / "pairs.jsonl")
     write_companion(session.companion, "knn", tmp_path / "companion.json")
-    shipped, live = run(["mono", "game.exe"], tmp_path).strip().split("\n\n")
+    shipped, live = run(command, tmp_path).strip().split("\n\n")
     assert shipped == live
     assert shipped.splitlines() == [
         "0.25 -0.5 0.75 True Bow 3 Duck+Run",

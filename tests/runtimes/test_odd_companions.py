@@ -15,7 +15,7 @@ from tests.ingest.test_three_ways import foes
 from tests.live import Wire, serving
 from tests.made import session_of
 from tests.runtimes import skirmish
-from tests.runtimes.players import Trial, answer_in, ask, assert_same, check_all, in_a_runtime
+from tests.runtimes.players import LANGUAGES, Trial, answer_in, ask, assert_same, check_all, in_a_runtime
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
 
@@ -251,6 +251,7 @@ def spelled(folder):
     return Trial(session.companion, "tree", [ask({"x": text}) for text in texts], folder)
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_text_is_read_to_the_last_bit(language, once):
     trial = once(spelled)
     assert {answer.action for answer in trial.expected} == {"Read"}

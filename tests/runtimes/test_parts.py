@@ -13,7 +13,7 @@ from mimica.export.companion_file import write_companion
 from mimica.learners import LEARNERS
 from tests.made import session_of
 from tests.runtimes import pads
-from tests.runtimes.players import Trial, ask, check_all
+from tests.runtimes.players import LANGUAGES, Trial, ask, check_all
 from tests.sizes import size
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
@@ -70,6 +70,7 @@ def from_tables(folder):
     return trials
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_actions_that_came_from_a_table(language, once):
     check_all(once(from_tables), language)
 

@@ -8,7 +8,7 @@ import pytest
 from mimica import Session
 from mimica.learners import LEARNERS
 from tests.runtimes import skirmish
-from tests.runtimes.players import Trial, ask, check_all, require_engine
+from tests.runtimes.players import LANGUAGES, Trial, ask, check_all, require_engine
 from tests.sizes import size
 
 pytestmark = pytest.mark.usefixtures("brief_paper_networks")
@@ -21,6 +21,7 @@ def trial_of(folder, learner, asks, preset="default"):
     return Trial(companion, learner, skirmish.script(companion, asks), folder)
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_thousands_of_states(learner, language, once):
     trial, session = once(trial_of, learner, size(2_000, 10_000)), taught(preset="default")

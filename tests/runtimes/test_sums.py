@@ -6,9 +6,10 @@ import pytest
 
 from mimica.export.companion_file import write_companion
 from tests.made_momentum import flight, flown, pilot
-from tests.runtimes.players import Trial, ask, check_all
+from tests.runtimes.players import LANGUAGES, Trial, ask, check_all
 
 
+@pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])
 def test_sums_are_the_same_to_the_last_bit(language, tmp_path):
     session = flown(derive=["wind - 0.37 * rise + 1200 * height", "rise - wind"], reaction=1)
     states = [state for state, _ in flight(pilot, 9, 60, start=30)]

@@ -106,14 +106,15 @@ public class Game
     {
         asked = mimic.Ask(
             state, answer => answered = OnGameThread(answer), more.Value("agent"), more.Number("t"),
-            (IEnumerable)more.Value("allowed"), more.Text("learner"), more.Value("character"));
+            (IEnumerable)more.Value("allowed"), more.Text("learner"), more.Value("character"),
+            more.ContainsKey("explain"));
         state.Clear();
     }
 
     public object answer() => answered != asked ? null : new
     {
         action = answered.Action, context = answered.Context, decision = answered.Decision, reason = answered.Reason,
-        value = answered.Value, best = answered.Ranked.FirstOrDefault().Key,
+        value = answered.Value, best = answered.Ranked.FirstOrDefault().Key, explanation = answered.Explanation,
     };
 
     public void did(object action) => mimic.Did(asked, action);

@@ -2130,8 +2130,7 @@ namespace Mimic
                     IsGodots = Lineage(type).Any(each => each.Namespace == "Godot"),
                     IsTransform = Lineage(type).Any(each => each.FullName == "UnityEngine.Transform"),
                     IsText = IsText(type),
-                    IsAnonymous = type.Name.Contains("Anon")
-                        && type.IsDefined(typeof(CompilerGeneratedAttribute), false),
+                    IsAnonymous = type.Name.StartsWith("<>", StringComparison.Ordinal) && type.Name.Contains("Anon"),
                     Boxed = type.FullName == "Godot.Variant" ? type.GetProperty("Obj") : null,
                 };
                 var pair = ItemTypes(type).FirstOrDefault(IsPair);

@@ -1,0 +1,18 @@
+// A game with nullable checks on, built for release.
+
+using Mimic;
+
+string? nothing = null;
+using var client = new MimicClient(token: nothing);
+client.Pair(new { health = 20 }, "Heal", agent: nothing);
+var answer = client.Ask(new { health = 25 }, then: null);
+answer.Wait(10);
+client.Reject(answer, nothing);
+Console.WriteLine(answer.Action ?? answer.Reason);
+Console.WriteLine($"{client.Pending} {client.Dropped}");
+
+Console.WriteLine("Heal");
+
+using var told = new MimicClient(port: int.Parse(args[0]));
+told.Sync().Wait(1);
+told.Close(0);
