@@ -17,21 +17,21 @@ CLOSED_EARLY = 3
 
 
 Port = Annotated[int, typer.Option("--port", min=1, max=65535, metavar="PORT", help="Where Mimic listens.")]
-Beside = Annotated[tuple[int, int, int, int] | None, typer.Option(hidden=True)]
-"""Where Mimic's window wants the game's."""
+Inside = Annotated[bool, typer.Option("--inside", hidden=True)]
+"""The game is to be shown inside Mimic's window."""
 
 
 def game_command(module: str, *flags: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *flags]
 
 
-def listen_to_parent(bring_to_front: Callable[[], object], dismiss: Callable[[], object]) -> None:
-    """Whoever opened a game writes a line to bring it to the front, and closes the pipe to end it."""
+def listen_to_parent(hear: Callable[[bytes], object], dismiss: Callable[[], object]) -> None:
+    """Whoever opened a game writes lines to it, and closes the pipe to end it."""
 
     def listen(descriptor: int) -> None:
-        with open(descriptor, "rb", buffering=0, closefd=False) as pipe:
-            while pipe.read(1):
-                bring_to_front()
+        with open(descriptor, "rb", closefd=False) as pipe:
+            for line in pipe:
+                hear(line)
         dismiss()
 
     threading.Thread(target=listen, args=(detach_stdin(),), daemon=True).start()

@@ -31,6 +31,10 @@ def _toggle_following(app: App) -> None:
     selection.stop_following() if selection.following else selection.follow()
 
 
+def _show_game(app: App) -> None:
+    app.game_view.toggle() if app.games.process else app.gym.show_game()
+
+
 def _may_try(app: App) -> bool:
     return app.gym.is_trying or (app.gym.can_try and _is_free(app) and not app.workspace.draft.current)
 
@@ -64,8 +68,9 @@ COMMANDS = (
         tip="Land it by keyboard, then take turns with a companion", needs=Needs.NOTHING, enabled=_is_free),
     Command(PLAY, "play_gym", "Play a Gymnasium game…", "Shift+F6", lambda app: app.gym.choose(),
         tip="Any that observes numbers, including your own", needs=Needs.NOTHING, enabled=_is_free),
-    Command(PLAY, "show_game", "Show the game", "F4", lambda app: app.gym.show_game(),
-        tip="Bring the game's window to the front", needs=Needs.NOTHING,
+    Command(PLAY, "show_game", "Show the game", "F4", _show_game,
+        tip="Show the game beside its reasons, or hide and pause it to make room for every panel", needs=Needs.NOTHING,
+        checked=lambda app: app.game_view.is_on_show,
         enabled=lambda app: app.games.has_game or (app.gym.game_id and _is_free(app))),
     Command(PLAY, "try_it", "Try it", "Ctrl+D", _try_it,
         tip="Have the companion play some episodes of a Gymnasium game, with no display",

@@ -39,6 +39,7 @@ def _judge_answer(approve: bool, app: App) -> None:
 
 
 def _offer_instead(app: App) -> None:
+    app.judging.begin(was_following=app.workspace.selection.following is not None)
     app.workspace.selection.set_playing(False)
     app.workspace.selection.stop_following()
     under = app.views.slides.buttons["instead"] if app.presentation.is_open else app.docks[AnswerPanel].instead

@@ -137,10 +137,8 @@ class WaitingPage(QWidget):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__()
         self.view = ConnectionView(workspace, commands, 24)
-        self.view.setFixedWidth(WIDTH)
-        self.setLayout(layout := centred(self.view))
-        # The game's window covers the middle.
-        commands["show_game"].enabledChanged.connect(lambda is_open: layout.setStretch(2, 100 if is_open else 3))
+        self.view.setFixedWidth(WIDTH - 20)
+        self.setLayout(centred(self.view))
 
 
 class ConnectionDialog(Dialog):

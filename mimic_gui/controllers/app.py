@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow
 
 from mimic_gui import theme
+from mimic_gui.components.game_pane import GameAndPages
 from mimic_gui.components.panel import Actions
 from mimic_gui.controllers.carry_over_offer import CarryOverOffer
 from mimic_gui.controllers.column_notices import ColumnNotices
@@ -15,6 +16,8 @@ from mimic_gui.controllers.docks import Docks
 from mimic_gui.controllers.exports import ExportController
 from mimic_gui.controllers.files import FileController
 from mimic_gui.controllers.game_launcher import GameLauncher
+from mimic_gui.controllers.game_view import GameView
+from mimic_gui.controllers.judging_pause import JudgingPause
 from mimic_gui.controllers.gym import GymController
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.controllers.live import LiveNotices
@@ -45,7 +48,7 @@ class App:
     def __init__(
         self,
         window: QMainWindow,
-        pages: QStackedWidget,
+        area: GameAndPages,
         actions: Actions,
         listed: Sequence[ListedCommand],
         preferences: Preferences | None,
@@ -53,6 +56,7 @@ class App:
         """With no `preferences`, it starts from the default layout and stores nothing of its own."""
         self.window, self.actions, self.listed, self._remembers = window, actions, listed, preferences is not None
         self.preferences = preferences or msgspec.structs.replace(Preferences.load(), docks=b"", columns={})
+        pages = area.pages
         self.refresh_needed = Signal[()]()
         self.workspace = workspace = Workspace()
         workspace.plots.positions = self.preferences.positions
@@ -79,6 +83,9 @@ class App:
         self.hosting = HostProcess(window, editor, self.preferences)
         self.live = LiveNotices(self.hosting, actions)
         self.games = GameLauncher(window, self.hosting, self.banner)
+        self.judging = JudgingPause(editor, self.host)
+        self.game_view = GameView(area, self.games, self.docks, self.judging)
+        self.games.changed.connect(self.refresh_needed.emit)
         self.gym = GymController(self.games)
         self.gym.changed.connect(self.refresh_needed.emit)
         self.views = Views(self.files, actions, self.gym)

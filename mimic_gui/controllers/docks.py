@@ -23,6 +23,9 @@ PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 480, 170, 24
 ROOM_ABOVE_TIMELINE = 530
 TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
+ROOM_FOR_SIDES = 1150
+"""Pixels of width. If a game leaves less, it takes the place of the panels at either side."""
+SIDES = ("review", "state", "map", "verdicts", "pairs", "auto")
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -49,6 +52,8 @@ class Docks(QMainWindow):
         self._usual: QByteArray | None = None
         """The layout to go back to, while a panel is enlarged or a change is previewed."""
         self.enlarged: str | None = None
+        self._gives_way = self._has_given_way = False
+        """Whether the side panels should make room for a game, and whether they have."""
         self._previewing: object = None
         """The lineage of the draft that room was made for."""
         self.panels["preview"].setFeatures(Panel.DockWidgetFeature.NoDockWidgetFeatures)
@@ -130,11 +135,12 @@ class Docks(QMainWindow):
             self._to_restore = None
             self._restore(saved)
         if self._available() != self._offered:
-            self._rearrange(None, None)
+            self._rearrange(None, None, gives_way=False)
             self._offer()
             if not self._customised:
                 self._resize_docks()
-        if (lineage := self.workspace.draft.current and self.workspace.draft.current.lineage) is not self._previewing:
+        lineage = self.workspace.draft.current and self.workspace.draft.current.lineage
+        if lineage is not self._previewing or self._gives_way != self._has_given_way:
             self._rearrange(self.enlarged, lineage)
         highlight, chosen = self.workspace.highlight.current, self.workspace.highlight.chosen
         if highlight and (highlight.title, chosen and chosen.id) != self._highlight_key:
@@ -154,6 +160,12 @@ class Docks(QMainWindow):
             # The timeline grew to hold the plot, and gives the room back once its layout has caught up.
             QTimer.singleShot(50, self, lambda: self._resize({"timeline": self._timeline_height()}, DOWN))
         self._plotting = bool(self.workspace.plots.feature)
+
+    def leave_for_game(self, width: int | None) -> None:
+        """Say how wide the panels may be beside a game, or that none is on show."""
+        gives_way, self._gives_way = self._gives_way, width is not None and width < ROOM_FOR_SIDES
+        if gives_way != self._gives_way and self.workspace.doc.has_rows and self._to_restore is None:
+            self._rearrange(self.enlarged, self._previewing)
 
     def _share_out_room(self) -> None:
         if self.workspace.doc.has_rows and not (self._customised or self._usual):
@@ -184,7 +196,7 @@ class Docks(QMainWindow):
         )
 
     def reset_layout(self) -> None:
-        self._rearrange(None, None)
+        self._rearrange(None, None, gives_way=False)
         self.dock_floating()
         self._place()
         self._resize_docks()
@@ -253,7 +265,7 @@ class Docks(QMainWindow):
     def toggle_enlarged(self, name: str) -> None:
         self._rearrange(None if name == self.enlarged else name, self._previewing)
 
-    def _rearrange(self, enlarged: str | None, previewing: object) -> None:
+    def _rearrange(self, enlarged: str | None, previewing: object, gives_way: bool | None = None) -> None:
         if self._usual is not None:
             customised = self._customised
             # Qt makes new tab bars, and would leave the old ones lying on top of them.
@@ -264,9 +276,12 @@ class Docks(QMainWindow):
                 self._resize_docks()
             self._customised = customised
         self.enlarged, self._previewing, timeline = enlarged, previewing, self.panels["timeline"].height()
-        self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing else None
+        self._has_given_way = self._gives_way if gives_way is None else gives_way
+        self._usual = self.saveState(LAYOUT_VERSION) if enlarged or previewing or self._has_given_way else None
         enlarge = self.panels[enlarged].spec.enlarge if enlarged else None
         hidden = self._with_tabs(enlarge.hides if enlarge else ())
+        if self._has_given_way:
+            hidden |= self._with_tabs(SIDES) - {enlarged}
         if previewing:
             hidden |= self._with_tabs(["verdicts", "pairs", "auto", *["map"] * (self.height() < TALL)]) - {enlarged}
         for name, panel in self.panels.items():

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui.controllers.host_process import OWN_GAME, HostProcess
+from mimic_gui.game_link import Picture
 from mimic_gui.jobs.game_process import GameProcess
-from mimic_gui.process import GYM, SHOOTER
+from mimic_gui.process import SHOOTER
 from mimic_gui.state.opening import Request
 from mimic_gui.state.signal import Signal
 from mimic_gui.widgets.banner import Banner
 from mimica.games import shooter
 from mimica.host.endpoints import parse_address
-
-WIDEST, SHAPE = 800, 0.76
-BELOW_THE_ANSWER = 205
 
 
 class GameLauncher:
@@ -30,6 +28,8 @@ class GameLauncher:
         self._failed: Callable[[str], object] = banner.show_message
         self.printed = Signal[str]()
         """With each line of the game's output."""
+        self.pictured, self.changed = Signal[Picture, QImage](), Signal[()]()
+        """The second is for when a process starts or ends."""
         self._awaits_port: Callable[[int], object] | None = None
         hosting.listening.connect(self._listening)
         hosting.released.connect(self.stop)
@@ -37,7 +37,7 @@ class GameLauncher:
 
     @property
     def has_game(self) -> bool:
-        """A game was started for the present host, though its window may have been closed."""
+        """A game was started for the present host, though it may have stopped."""
         return self._command is not None
 
     def start(
@@ -55,7 +55,7 @@ class GameLauncher:
 
         def begin(port: int) -> None:
             self._command, self._failed = [module, "--port", str(port), *arguments], failed or self.banner.show_message
-            self.show()
+            self.run()
 
         self.stop()
         if carry_on:
@@ -87,34 +87,19 @@ class GameLauncher:
         if then:
             then(parse_address(address)[1])
 
-    def show(self) -> None:
-        """Bring the game to the front, or if it was closed, start another with the same companion."""
-        if self.process and self.process.poll() is None:
-            self.process.bring_to_front()
-        elif self._command is not None:
-            self._end_process()
+    def run(self) -> None:
+        """Start the game's process, or after one has stopped, another with the same companion."""
+        if self._command is not None and not self.process:
             module, *arguments = self._command
-            command = [module, "--beside", *map(str, self._place(module).getRect()), *arguments]  # type: ignore[call-overload]
-            scheduler = self.hosting.editor.queue.scheduler
-            self.process = GameProcess(
-                scheduler, command, lambda problem: problem and self._failed(problem), self.printed.emit
-            )
+            scheduler, ratio = self.hosting.editor.queue.scheduler, self.window.devicePixelRatioF()
+            command = [module, "--inside", *arguments]
+            self.process = GameProcess(scheduler, command, self._ended, self.printed.emit, self.pictured.emit, ratio)
+            self.changed.emit()
 
-    def _place(self, module: str) -> QRect:
-        """Where the game goes: beside the debugger if there is room, or else over it and below the answer."""
-        own, screen = self.window.geometry(), self.window.screen().availableGeometry()
-        for left in (own.right() + 12, own.left() - WIDEST - 12):
-            if screen.contains(beside := QRect(left, own.top(), WIDEST, int(WIDEST * SHAPE))):
-                return beside
-        if module == GYM:
-            # Its picture can be small, which leaves the state and the tree's path in view.
-            corner = QRect(0, 0, (height := max(int(own.height() * 0.62), 450)) + 40, height)
-            corner.moveBottomRight(own.bottomRight() - QPoint(8, 8))
-            return corner
-        height = int(min(WIDEST * SHAPE, max(own.height() - BELOW_THE_ANSWER - 8, 470)))
-        return QRect(
-            own.left() + 8, min(own.top() + BELOW_THE_ANSWER, own.bottom() - height), int(height / SHAPE), height
-        )
+    def _ended(self, problem: str) -> None:
+        self._end_process()
+        if problem:
+            self._failed(problem)
 
     def stop(self) -> None:
         self._command = None
@@ -123,4 +108,5 @@ class GameLauncher:
     def _end_process(self) -> None:
         if self.process:
             self.process.dismiss()
-        self.process = None
+            self.process = None
+            self.changed.emit()

@@ -77,8 +77,9 @@ class GymController:
             self.games.start(*self._arguments(game_id, carry_on), carry_on=carry_on, failed=failed)
 
     def show_game(self) -> None:
-        """Bring the game to the front, or open the session's own."""
-        self.games.show() if self.games.has_game else self.play(self.game_id or gym.LANDER, carry_on=True)
+        """Start the game again after it has stopped, or open the session's own."""
+        self.workspace.view.show(View.PANELS)
+        self.games.run() if self.games.has_game else self.play(self.game_id or gym.LANDER, carry_on=True)
 
     def _play_failed(self, game_id: str, problem: str) -> None:
         self.games.stop()
@@ -117,7 +118,7 @@ class GymController:
             if problem:
                 self._ask_what_to_try(game_id, problem)
 
-        # Its play would be mixed with the try's, and its window would hide the results.
+        # Its play would be mixed with the try's.
         self.games.stop()
         self._show(True, "Starting…")
         self.workspace.view.show(View.RESULTS)

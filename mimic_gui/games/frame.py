@@ -1,23 +1,19 @@
-"""What the games' windows share: keys with buttons, pausing, and coming when Mimic's window calls."""
+"""What the games' windows share: keys with buttons, pausing, and being shown inside Mimic's window."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QElapsedTimer, Qt, QTimer, Signal
+from PySide6.QtCore import QElapsedTimer, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from mimic_gui import theme
-from mimic_gui.process import listen_to_parent
+from mimic_gui.game_link import Room
 from mimic_gui.widgets.layouts import column, framed, stretched
-from mimic_gui.widgets.windows import bring_forward
 from mimica.client import Client
 
 
 class GameFrame(QWidget):
     """The base of the games' windows, which runs their frame timer."""
-
-    _summoned = Signal()
-    _dismissed = Signal()
 
     def __init__(self, mimic: Client) -> None:
         super().__init__()
@@ -25,8 +21,8 @@ class GameFrame(QWidget):
         self.mimic, self.paused = mimic, False
         self.buttons: dict[str, QPushButton] = {}
         self.timer, self._clock = QTimer(self), QElapsedTimer()
-        self._summoned.connect(self._come_forward)
-        self._dismissed.connect(self.close)
+        self.room: Room | None = None
+        """Its place in Mimic's window, unless it has a window of its own."""
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -42,10 +38,13 @@ class GameFrame(QWidget):
         self.refresh()
 
     def _tick(self) -> None:
-        self._frame(self._clock.restart() / 1000)
+        elapsed = self._clock.restart() / 1000
+        if not (self.room and self.room.is_held):
+            self._frame(elapsed)
 
-    def _fill(self, page: QBoxLayout) -> None:
+    def _fill(self, page: QBoxLayout, board: QWidget) -> None:
         """The game's picture is the page's second item."""
+        self._board = board
         page.setContentsMargins(8, 6, 8, 8)
         self.setLayout(column(framed(stretched(page, 0, 1), "backdrop")))
 
@@ -70,13 +69,26 @@ class GameFrame(QWidget):
     @property
     def _pause_words(self) -> str:
         if self.mimic.paused:
-            return "Paused from Mimic's window. Press Pause game there to carry on."
+            return "Paused from Mimic. Press Pause game there to carry on."
         return "Paused." * self.paused
 
-    def stand_beside(self, place: tuple[int, int, int, int]) -> None:
-        """For a game that Mimic's window opened."""
-        self.setGeometry(*place)
-        listen_to_parent(self._summoned.emit, self._dismissed.emit)
+    @property
+    def has_keyboard(self) -> bool:
+        return self.room.has_keyboard if self.room else self.isActiveWindow()
 
-    def _come_forward(self) -> None:
-        bring_forward(self)
+    @property
+    def wants_keys(self) -> bool:
+        """Whether a person is playing, or may take over at any moment."""
+        return True
+
+    def keys(self) -> list[str]:
+        """Every key that the game uses."""
+        return [action.shortcut().toString() for action in self.actions() if action.isEnabled()]
+
+    def board(self) -> QRect:
+        """Where the game itself is drawn."""
+        return QRect(self._board.mapTo(self, QPoint()), self._board.size())
+
+    def move_inside(self, say: Callable[[str], object]) -> None:
+        """Get ready to be shown inside Mimic's window, to which `say` sends a line."""
+        self.room = Room(self.width(), self.height(), has_keyboard=False, is_held=True)

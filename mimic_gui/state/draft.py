@@ -150,6 +150,8 @@ class DraftState:
     def __init__(self, selection: Selection) -> None:
         self._selection, self._begun_at, self.changed = selection, NO_ROW, Signal[()]()
         self.current: Draft | None = None
+        self.was_following = False
+        """Whether the window was following a live game when the draft was begun."""
         self.revision = 0
         """It goes up at each edit, but not when a preview is worked out."""
 
@@ -159,7 +161,7 @@ class DraftState:
         return self.current is not None and self._selection.row == self._begun_at
 
     def begin(self, draft: Draft) -> None:
-        self._begun_at = self._selection.row
+        self._begun_at, self.was_following = self._selection.row, self._selection.following is not None
         self._selection.stop_following()
         self.set(draft)
 

@@ -86,11 +86,11 @@ class Sentence(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text = ""
+        self.text, self.tone = "", "text"
         self.setFixedHeight(42)
 
-    def set_text(self, text: str, footnote: str) -> None:
-        self.text = text
+    def set_text(self, text: str, footnote: str, tone: str = "text") -> None:
+        self.text, self.tone = text, tone
         self.setToolTip(paint.tooltip(f"{text}\n\n{footnote}".strip()))
         self.setAccessibleName(text)
         self.update()
@@ -106,5 +106,5 @@ class Sentence(QWidget):
             text = text[: len(text) * 9 // 10] + "…"
         with QPainter(self) as painter:
             painter.setFont(theme.font(size))
-            painter.setPen(theme.colour("text"))
+            painter.setPen(theme.colour(self.tone))
             painter.drawText(self.rect(), self.FLAGS, text)

@@ -9,12 +9,13 @@ from typing import cast
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMainWindow, QWidget
 
 from mimic_gui import theme
 from mimic_gui.commands.menus import DEMOS
 from mimic_gui.commands.registry import CommandRegistry
 from mimic_gui.components.connection import WaitingPage
+from mimic_gui.components.game_pane import GameAndPages
 from mimic_gui.controllers.app import App
 from mimic_gui.jobs.scheduler import Priority
 from mimic_gui.panels.compare.panel import ComparePage
@@ -47,8 +48,9 @@ class MainWindow(QMainWindow):
         # Each change of parent restyles every widget below, so the panels are made where they will stay.
         self._frame = column()
         self.setCentralWidget(backdrop := framed(self._frame, "backdrop"))
-        self.pages = QStackedWidget(backdrop)
-        self.app = app = App(self, self.pages, commands, self.registry.listed, preferences if remember else None)
+        area = GameAndPages(backdrop, commands)
+        self.pages = area.pages
+        self.app = app = App(self, area, commands, self.registry.listed, preferences if remember else None)
         self.workspace = app.workspace
         # Under a style sheet, the panels' hundreds of widgets take twice as long to put together.
         theme.apply(preferences.appearance)
@@ -70,10 +72,10 @@ class MainWindow(QMainWindow):
             app.default_character.banner,
             app.ignored.banner,
         )
-        for part in (self.top_bar, *banners, self.pages):
+        for part in (self.top_bar, *banners, area):
             self._frame.addWidget(part)
         self._frame.setContentsMargins(*MARGINS)
-        self._frame.setStretchFactor(self.pages, 1)
+        self._frame.setStretchFactor(area, 1)
         self.first_command: str | None = None
         """A command to run as soon as there is something to show."""
         self._is_closing = False
@@ -152,6 +154,7 @@ class MainWindow(QMainWindow):
             else:
                 app.docks.dock_floating()
                 self.start.show_recent(app.preferences.recent)
+            app.game_view.refresh()
             self._refresh_status()
 
     def _turn_to(self, page: QWidget) -> None:
@@ -204,7 +207,8 @@ class MainWindow(QMainWindow):
         self.app.preferences.remember(Recent.of(request))
         self.app.save_preferences()
         self.refresh()
-        self.app.docks.setFocus()
+        if not self.app.game_view.screen.hasFocus():
+            self.app.docks.setFocus()
 
     def _busy_changed(self, busy: bool) -> None:
         self.top_bar.set_busy(busy)

@@ -67,7 +67,7 @@ def test_a_game_hears_its_parent_and_leaves_standard_input_free():
     game = """if True:
         import os, stat, threading
         from mimic_gui.process import listen_to_parent
-        listen_to_parent(lambda: print("summoned"), (dismissed := threading.Event()).set)
+        listen_to_parent(lambda _: print("summoned"), (dismissed := threading.Event()).set)
         assert not stat.S_ISFIFO(os.fstat(0).st_mode)
         dismissed.wait()
     """

@@ -24,7 +24,7 @@ def run(
     seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="For the same episodes every time.")] = None,
     taught: Annotated[str, typer.Option(hidden=True)] = "null",
     try_it: Annotated[int, typer.Option(hidden=True)] = 0,
-    beside: process.Beside = None,
+    inside: process.Inside = False,
 ) -> None:
     """Play a Gymnasium game by keyboard, and take turns with a companion that learns from you."""
     if problem := gym.install_hint():
@@ -32,10 +32,12 @@ def run(
     system.require_qt()
     from PySide6.QtWidgets import QApplication
 
+    from mimic_gui.games.inside import InsideMimic
     from mimic_gui.games.gym import trial
     from mimic_gui.games.gym.window import GymWindow
     from mimica.games.gym.game import Game
 
+    link = InsideMimic() if inside else None
     with (
         contextlib.closing(
             Game(game_id, msgspec.json.decode(taught, type=TaughtNames | None), with_pictures=True)
@@ -44,13 +46,13 @@ def run(
     ):
         seed = random.randrange(gym.FIRST_SEED // 2) if seed is None else seed
         if try_it:
-            process.listen_to_parent(lambda: None, (stopped := threading.Event()).set)
+            process.listen_to_parent(lambda _: None, (stopped := threading.Event()).set)
             trial.try_it(mimic, game, seed, try_it, stopped)
             return
         app = QApplication([game_id])
         window = GymWindow(mimic, game, seed)
-        if beside:
-            window.stand_beside(beside)
+        if link:
+            link.show(window)
         window.show()
         window.activateWindow()
         app.exec()

@@ -18,7 +18,7 @@ class View(QWidget):
         super().__init__()
         self.image, self.text = QImage(), ""
         """The text is for a game that cannot draw itself."""
-        self._keys, self._held = keys, list[str]()
+        self.keys, self._held = keys, list[str]()
         self._tapped: list[str] = []
         """A key that goes down and up between two steps still counts."""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -31,7 +31,7 @@ class View(QWidget):
         return keys
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.isAutoRepeat() and (key := QKeySequence(event.key()).toString()) in self._keys:
+        if not event.isAutoRepeat() and (key := QKeySequence(event.key()).toString()) in self.keys:
             self._held.append(key)
             self._tapped.append(key)
             self.pressed.emit()

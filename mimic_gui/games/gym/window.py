@@ -43,7 +43,7 @@ class GymWindow(GameFrame):
         self.view = View([key for key, _ in keys])
         self.view.pressed.connect(self._key_pressed)
         self.score, self.doing = Line(size=14, bold=True), Line(tone="accent", size=14, bold=True)
-        self.message, self.keys = Paragraph(), Paragraph(key_words, "muted")
+        self.message, self.key_help = Paragraph(), Paragraph(key_words, "muted")
         send_pictures(self.drive, PICTURES_A_SECOND)
         self._lay_out()
         self.setWindowTitle(game.id)
@@ -54,7 +54,7 @@ class GymWindow(GameFrame):
 
     def _lay_out(self) -> None:
         self.message.setFixedHeight(2 * self.message.fontMetrics().lineSpacing() + 2)
-        said = column(self.message, self.keys, spacing=2)
+        said = column(self.message, self.key_help, spacing=2)
         said.setContentsMargins(10, 5, 10, 5)
         buttons = row(
             self._button("swap", "Space", "", self._swap),
@@ -69,14 +69,17 @@ class GymWindow(GameFrame):
             self.buttons[name].setFixedWidth(48)
         self._bind("=", partial(self._change_speed, 1))
         self._bind("Return", self._go)
-        self._fill(column(row(self.score, STRETCH, self.doing), self.view, framed(said, "card"), buttons))
+        self._fill(column(row(self.score, STRETCH, self.doing), self.view, framed(said, "card"), buttons), self.view)
 
     def _button(self, name: str, key: str, text: str, handler: Callable[[], object]) -> QPushButton:
         return self._key_button(name, key, text, self._bind(key, handler))
 
-    def stand_beside(self, place: tuple[int, int, int, int]) -> None:
-        self._buttons.insertWidget(1, self._button("try", "Ctrl+D", "Try it", partial(print, TRY_IT, flush=True)))
-        super().stand_beside(place)
+    def keys(self) -> list[str]:
+        return [*super().keys(), *self.view.keys]
+
+    def move_inside(self, say: Callable[[str], object]) -> None:
+        self._buttons.insertWidget(1, self._button("try", "Ctrl+D", "Try it", partial(say, TRY_IT)))
+        super().move_inside(say)
 
     def _swap(self) -> None:
         self.is_player = self._awaits_key = not self.is_player
@@ -96,8 +99,8 @@ class GymWindow(GameFrame):
     @property
     def _hold(self) -> str:
         """Why the game stands still, if that is not for a key or an answer."""
-        if self.is_player and not (self.isActiveWindow() or self.mimic.paused or self.failure):
-            return "Paused while you are in another window. Click here to carry on."
+        if self.is_player and not (self.has_keyboard or self.mimic.paused or self.failure):
+            return "Paused, since the keys are going elsewhere. Click the game to carry on."
         return self.failure or self._pause_words
 
     def _frame(self, elapsed: float) -> None:

@@ -29,7 +29,7 @@ def run(
     blind: Annotated[
         str, typer.Option(metavar="NAME", help="Show only this name for the bot.", show_default=False)
     ] = "",
-    beside: process.Beside = None,
+    inside: process.Inside = False,
 ) -> None:
     """Teach a bot to fight in ViZDoom, or watch one that has learned."""
     if bot and watch:
@@ -39,19 +39,21 @@ def run(
     system.require_qt()
     from PySide6.QtWidgets import QApplication
 
+    from mimic_gui.games.inside import InsideMimic
     from mimic_gui.games.shooter.window import ShooterWindow
     from mimica.games.shooter.arena import Arena
     from mimica.games.shooter.match import HELLO
 
     app, seed = QApplication(["Shooter"]), random.randrange(10**6) if seed is None else seed
+    link = InsideMimic() if inside else None
     needs_no_host = bool(blind) and bot in ("script", "random")
     with (
         Arena(seed, WIDTH) as arena,
         Client(port=port, record_to=os.devnull if needs_no_host else None, **HELLO) as mimic,
     ):
         window = ShooterWindow(mimic, arena, seed, bot or ("scripted" if watch else "person"), blind, seconds)
-        if beside:
-            window.stand_beside(beside)
+        if link:
+            link.show(window)
         window.showMaximized() if blind else window.show()
         window.activateWindow()
         # ViZDoom is a process of its own, which would outlive a sudden end.

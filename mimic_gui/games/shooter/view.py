@@ -9,6 +9,7 @@ from mimic_gui.widgets import paint
 from mimica.games.shooter.world import Controls
 
 Key = Qt.Key
+PLAYING_KEYS = ("W", "A", "S", "D", "Q", "Space", "Left", "Right", "Up", "Down")
 TURN, SLOW_TURN, SLOW_TICS, DEGREES_A_PIXEL = 6.0, 2.0, 5, 0.35
 """A key turns slowly at first, so that a tap can aim."""
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton
 
 from mimic_gui.games.frame import GameFrame
 from mimic_gui.games.pictures import image_of, jpeg_of
-from mimic_gui.games.shooter.view import View
+from mimic_gui.games.shooter.view import PLAYING_KEYS, View
 from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row
 from mimica.client import Client
@@ -43,6 +43,7 @@ class ShooterWindow(GameFrame):
         self.match, self.view = Match(mimic, arena, seed, self._pilots[who]), View()
         self.match.on_moment, self._pictured = self._send_picture, 0.0
         self.score, self.doing, self.message = Line(size=14, bold=True), Line(tone="accent", size=14, bold=True), Line()
+        self.message.smallest = 10
         self._lay_out()
         self.setWindowTitle(blind or "Shooter")
         self.resize(660, 590)
@@ -56,7 +57,15 @@ class ShooterWindow(GameFrame):
         said = row(self.message)
         said.setContentsMargins(10, 5, 10, 5)
         pause = self._button("pause", "P", "Pause", self._toggle_pause)
-        self._fill(column(row(self.score, STRETCH, self.doing), self.view, framed(said, "card"), row(*choices, pause)))
+        top = row(self.score, STRETCH, self.doing)
+        self._fill(column(top, self.view, framed(said, "card"), row(*choices, pause)), self.view)
+
+    @property
+    def wants_keys(self) -> bool:
+        return self.who == "person"
+
+    def keys(self) -> list[str]:
+        return [*super().keys(), *(PLAYING_KEYS if self.wants_keys else ())]
 
     def _button(self, name: str, key: str, text: str, handler: Callable[[], object]) -> QPushButton:
         return self._key_button(name, key, text, self._bind(key, handler))
@@ -77,8 +86,8 @@ class ShooterWindow(GameFrame):
         """Why the game stands still, if it does."""
         if self.failure:
             return str(self.failure)
-        if self.who == "person" and not (self.isActiveWindow() or self.mimic.paused):
-            return "Paused while you are in another window. Click here to carry on."
+        if self.who == "person" and not (self.has_keyboard or self.mimic.paused):
+            return "Paused, since the keys are going elsewhere. Click the game to carry on."
         return self._pause_words
 
     def _frame(self, elapsed: float) -> None:
@@ -129,5 +138,5 @@ class ShooterWindow(GameFrame):
         if self.who == "scripted":
             return "A script is playing, and teaching. Press 3 to let the bot take over."
         return (
-            "In a fight it asks Mimic, whose window says why." if self.who == "taught" else "This bot does not learn."
+            "In a fight it asks Mimic, which shows why." if self.who == "taught" else "This bot does not learn."
         )

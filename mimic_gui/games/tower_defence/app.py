@@ -28,7 +28,7 @@ def run(
     companion: Annotated[
         Literal["taught", "random", "none"], typer.Option(help="With --blind. Only taught needs Mimic.")
     ] = "taught",
-    beside: process.Beside = None,
+    inside: process.Inside = False,
 ) -> None:
     """Play tower defence with a companion that learns from you."""
     if watch is not None and watch not in STYLES:
@@ -40,18 +40,20 @@ def run(
     system.require_qt()
     from PySide6.QtWidgets import QApplication
 
+    from mimic_gui.games.inside import InsideMimic
     from mimic_gui.games.tower_defence.blind import BlindWindow
     from mimic_gui.games.tower_defence.window import GameWindow
 
     app = QApplication(["Tower defence"])
+    link = InsideMimic() if inside else None
     seed = random.randrange(10**6) if seed is None else seed
     with Client(port=port, **HELLO) if companion == "taught" else RandomCompanion(seed) as mimic:  # type: ignore[arg-type]
         if blind is not None and seconds:
             window: GameWindow = BlindWindow(mimic, seed, blind, seconds, companion != "none")
         else:
             window = GameWindow(mimic, seed, STYLES.get(watch or ""))
-        if beside:
-            window.stand_beside(beside)
+        if link:
+            link.show(window)
         window.show()
         window.activateWindow()
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -10,8 +10,8 @@ from mimic_gui import theme
 from mimic_gui.games.frame import GameFrame
 from mimic_gui.games.tower_defence.field import Field
 from mimic_gui.games.tower_defence.words import advice, question_words, score_words
-from mimic_gui.widgets.labels import Line
-from mimic_gui.widgets.layouts import STRETCH, column, framed, row
+from mimic_gui.widgets.labels import Line, Sentence
+from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
 from mimica.client import Client
 from mimica.games.tower_defence.board import CELLS, Cell
 from mimica.games.tower_defence.match import MOST_COMPANIONS, Match
@@ -44,9 +44,9 @@ class GameWindow(GameFrame):
         super().__init__(mimic)
         self.seed, self.scripted = seed, style
         self.match = self._new_match(0.0)
-        self.tool, self.fast = Action.TOWER, False
+        self.tool, self.fast, self._was_paused = Action.TOWER, False, False
         self._notice, self._notice_until, self._pairs_due, self._ended = "", 0.0, 0.0, 0.0
-        self.field, self.message = Field(lambda: self.match), Line(size=13)
+        self.field, self.message = Field(lambda: self.match), Sentence()
         self.score = [Line(size=14, bold=True) for _ in range(3)] + [Line(tone="muted")]
         self.score[0].setFixedWidth(84)
         self.time_left = Line(size=14, bold=True)
@@ -63,8 +63,8 @@ class GameWindow(GameFrame):
         ]
         tools.append(self._button("heal", "H", "Heal", lambda: self._command(Action.HEAL, self.match.controlled.cell)))
         helpers = [
-            self._button("add", "C", "Add a companion", lambda: self.match.add_companion()),
-            self._button("asks", "A", "Ask before spending", self._toggle_asking),
+            self._button("add", "C", "Add companion", lambda: self.match.add_companion()),
+            self._button("asks", "A", "Ask to spend", self._toggle_asking),
             self._button("take", "T", "Take over", self._toggle_take),
             self._button("drop", "X", "Discard my turn", self._drop_take),
         ]
@@ -78,12 +78,12 @@ class GameWindow(GameFrame):
         for key, offset in ARROWS.items():
             self._bind(key, partial(self._move_pointer, *offset)).setAutoRepeat(True)
         self._bind("Space", lambda: self._command(self.tool, self.field.pointer or self.match.controlled.cell))
-        said = row(self.message, STRETCH, yes, no, again)
+        said = stretched(row(self.message, yes, no, again), 1)
         said.setContentsMargins(10, 3, 4, 3)
-        said.addStrut(yes.sizeHint().height())
-        self.tools = framed(row(*tools, spacing=4))
-        top = row(*self.score, STRETCH, self.time_left, row(*pace, spacing=4), spacing=16)
-        self._fill(column(top, self.field, framed(said, "card"), self.tools, row(*helpers, spacing=4), spacing=5))
+        self.tools = framed(column(row(*tools[:4], spacing=4), row(*tools[4:], spacing=4), spacing=4))
+        top = row(*self.score, STRETCH, self.time_left, row(*pace, spacing=4), spacing=10)
+        page = column(top, self.field, framed(said, "card"), self.tools, row(*helpers, spacing=4), spacing=5)
+        self._fill(page, self.field)
 
     def _button(self, name: str, key: str, text: str, handler: Callable[[], object], style: str = "") -> QPushButton:
         action = self._bind(key, handler)
@@ -107,6 +107,10 @@ class GameWindow(GameFrame):
 
     def _show_message(self, notice: str | None) -> None:
         self._notice, self._notice_until = notice or "", time.monotonic() + NOTICE_SECONDS
+
+    @property
+    def wants_keys(self) -> bool:
+        return self._is_in_control
 
     @property
     def _is_in_control(self) -> bool:
@@ -155,10 +159,9 @@ class GameWindow(GameFrame):
 
     def _frame(self, elapsed: float) -> None:
         match = self.match
-        is_watched = self.isActiveWindow() and not self.mimic.paused
-        if is_watched and not match.is_watched:
+        if self._was_paused and not self.mimic.paused:
             match.withdraw_questions()
-        match.is_watched = is_watched
+        self._was_paused, match.is_watched = self.mimic.paused, self.has_keyboard
         if not (self.paused or self.mimic.paused or match.world.is_over):
             self._pairs_due = min(self._pairs_due + elapsed * (FAST if self.fast else 1) / STEP, MOST_STEPS_A_FRAME)
             while self._pairs_due >= 1:
@@ -181,7 +184,7 @@ class GameWindow(GameFrame):
         notice = self._notice if time.monotonic() < self._notice_until else ""
         asking = None if world.is_over else question_words(match)
         urgent = asking or notice or self._pause_words
-        self.message.set_text(urgent or self._advice(), "warn" if urgent else "text")
+        self.message.set_text(urgent or self._advice(), "", "warn" if urgent else "text")
         in_take = match.controlled is not match.player
         on = {self.tool: True, "asks": match.asks_first, "take": in_take, "fast": self.fast, "pause": self.paused}
         able: dict[str, bool] = {

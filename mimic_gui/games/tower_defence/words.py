@@ -46,7 +46,7 @@ def advice(match: Match, style: PlayStyle | None) -> str:
         if (more := JOINS_AFTER_ACTIONS - match.actions_taken) > 0:
             return f"Do {more} more, and a companion joins and acts like you."
         return f"A companion joins in {max(JOINS_AT - world.time, 0):.0f} s, and acts like you."
-    return health_warning(match) or "Companions copy you. Mimic's window says why each acts. Right-click to run."
+    return health_warning(match) or "Companions copy you. Mimic shows why each acts. Right-click to run."
 
 
 def first_step(match: Match) -> str:

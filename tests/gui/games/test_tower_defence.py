@@ -1,11 +1,14 @@
 """Play and Watch, and the game's window under real clicks and keys."""
 
+import itertools
+
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
 from mimic_gui.games.tower_defence.window import GameWindow
+from mimica import Session
 from mimica.client import Client
 from mimica.games.tower_defence.match import HELLO
 from mimica.games.tower_defence.pieces import Action
@@ -90,17 +93,62 @@ def test_refusals_are_said_and_the_game_can_be_played_again(person):
     assert window.match.t == ended.t and window.match.world.base_health == 100 and window.match.shown[Action.MOVE]
 
 
-def test_one_click_on_watch_reaches_a_running_game_which_ends_with_its_window(designer, qtbot):
-    designer.click(designer.window.start.watch)
-    designer.until(
-        lambda: designer.workspace.doc.has_rows and designer.map.isVisible() and designer.workspace.live.status.games
-    )
-    assert "Tower defence" in designer.headline and designer.workspace.doc.pairs.action_at(0) in ("Wait", "Build wall")
-    first, path = designer.window.app.games.process, designer.workspace.doc.snapshot.saved_at
+def test_the_game_is_played_beside_its_reasons_and_stands_still_while_judged_or_hidden(launch, qtbot):
+    designer = launch((1280, 720))
+    app, workspace = designer.window.app, designer.workspace
+    screen = app.game_view.screen
+    designer.press("F6")
+    designer.until(lambda: workspace.doc.has_rows and screen.picture)
+    assert "Tower defence" in designer.headline and not screen.hasFocus()
+    first, path = app.games.process, workspace.doc.snapshot.saved_at
     designer.press("F5")
     qtbot.waitUntil(lambda: first.poll() == 0, timeout=PATIENCE_MS)
-    designer.until(lambda: designer.workspace.live.status and designer.workspace.live.status.games)
+    designer.until(lambda: screen.hasFocus() and workspace.live.can_pause and designer.window.waiting.isVisible())
+    designer.until(lambda: screen.picture.width == screen.width() * screen.picture.ratio)
     assert host_of(path) is None and "first move" in designer.window.waiting.view.headline.text
-    second = designer.window.app.games.process
+    left, top, width, height = screen.picture.board
+    designer.press("3", "A", "C")
+    designer.click(screen, QPointF(left + width / 4, top + height / 2) / screen.picture.ratio)
+    designer.until(lambda: workspace.doc.has_rows and workspace.selection.decided and designer.action == "Dig trench")
+    assert not workspace.draft.current, "A is the game's key while the game has the keyboard"
+
+    def all_in_view(*more):
+        parts = (screen, designer.answer, designer.tree, designer.knn, designer.bayes, *more)
+        boxes = [QRect(part.mapTo(designer.window, QPoint()), part.size()) for part in parts if part.isVisible()]
+        assert len(boxes) == len(parts) and all(designer.window.rect().contains(box) for box in boxes)
+        assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
+
+    def carries_on():
+        designer.until(lambda: not workspace.live.is_paused)
+        shown = screen.image
+        designer.until(lambda: screen.image != shown)
+        assert screen.hasFocus() and workspace.selection.following
+
+    all_in_view()
+    for begin, end in (("R", "Return"), ("I", "Escape")):
+        designer.until(designer.window.commands["reject"].isEnabled)
+        designer.press(begin)
+        designer.until(lambda: workspace.live.is_paused)
+        assert screen.notice[0] == "Paused while you judge"
+        all_in_view(*[designer.preview] * (begin == "R"))
+        designer.press(end)
+        carries_on()
+    assert len(workspace.doc.verdicts) == 1
+    designer.press("G")
+    designer.until(lambda: workspace.live.is_paused)
+    designer.press("R", "Escape")
+    qtbot.wait(150)
+    assert workspace.live.is_paused, "the designer's own pause outlasts a verdict"
+
+    designer.press("F4", "G")
+    assert not screen.isVisible() and designer.review.isVisible() and designer.map.isVisible()
+
+    def scenes_after(wait):
+        qtbot.wait(wait)
+        with Session.open(workspace.doc.snapshot.saved_at) as session:
+            return len(session.timeline().scenes)
+
+    assert scenes_after(600) == scenes_after(600)
+    second = app.games.process
     designer.quit()
     assert second.wait(60) == 0

@@ -204,7 +204,7 @@ class Match:
         companion.answer = companion.proposal = None
 
     def withdraw_questions(self) -> None:
-        """Withdraw the open questions, since a verdict, here or in Mimic's window, may have barred them."""
+        """Withdraw the open questions, since a verdict, here or in Mimic, may have barred them."""
         for companion in (each for each in self.companions if each.proposal):
             companion.answer = companion.proposal = None
 
