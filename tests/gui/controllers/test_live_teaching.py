@@ -25,6 +25,9 @@ def test_a_search_is_stepped_through_and_then_pauses_the_game(designer):
         designer.press("Ctrl+B")
         assert designer.marked == starts and designer.preview.number.text == str(len(starts))
         designer.press("Return", "L")
+        designer.until(lambda: not (designer.window.app.judging.is_holding or workspace.live.is_paused))
+        wire.sync()
+        assert wire.passed[-2:] == [{"type": "pause"}, {"type": "resume"}], "shaping the rule paused the game"
         wire.passed.clear()
         wire.ask(RICH)
         wire.ask(HURT | {"health": 20})
