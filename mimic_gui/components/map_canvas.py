@@ -18,10 +18,10 @@ from mimica.data.wording import rounded
 from mimica.presentation.action_styles import SHAPES, ActionStyle, entity_marker
 from mimica.presentation.parts import recorded_answer
 from mimica.presentation.scene_agents import rows_in_scene
+from mimica.presentation.state_map import Bounds, Moment, StateMap
 
 MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
 MOST_SPREAD, ROOM_FOR_NAMES = 12, 420
-Bounds = tuple[float, float, float, float]
 
 
 def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radius: float) -> None:
@@ -219,21 +219,60 @@ class SceneCanvas(_Canvas):
 
 
 class TrailCanvas(_Canvas):
-    """Draws where each action happens across two features, and the trail to the selection."""
+    """Draws everything that has a position in the state, the actor's trail, and where each action happens."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Where each action happens. Click a dot to select that moment")
+        super().__init__(workspace, "Where things were, and where each action happens. Click a dot to select it")
         self.places: Places | None = None
+        self.drawn: StateMap | None = None
+        self.moment: Moment | None = None
+
+    def show_moment(self, drawn: StateMap, moment: Moment) -> None:
+        self.drawn, self.moment = drawn, moment
+        self.update()
+
+    def reset(self) -> None:
+        super().reset()
+        self.drawn = self.moment = None
+
+    def _key(self) -> list[tuple[QRectF, str | None, str]]:
+        """The legend's entries, each with its kind, or None for the actor. They run on to further lines."""
+        assert self.drawn
+        actor, kinds = self.drawn.actor, self.drawn.kinds
+        entries: list[tuple[str | None, str]] = [(kind, kind) for kind in kinds]
+        if kinds and (actor or any(thing.is_relative for thing in self.drawn.others)):
+            entries.insert(0, (None, actor.name if actor and actor.name else "who acts"))
+        boxes, left, line = [], 6.0, 0
+        for kind, words in entries:
+            width = min(paint.text_width(words, 10) + 22, self.area.width() - 12)
+            if left + width > self.area.width():
+                left, line = 6, line + 1
+            if line and line >= self.area.height() // (5 * KEY_HEIGHT):
+                break
+            boxes.append((QRectF(left, line * KEY_HEIGHT, width, KEY_HEIGHT), kind, words))
+            left += width
+        down = self.area.height() - 1 - (boxes[-1][0].bottom() if boxes else 0)
+        return [(box.translated(0, down), kind, words) for box, kind, words in boxes]
+
+    def _transform(self) -> QTransform:
+        assert self.drawn and self.moment
+        foot = self.area.height() - key[0][0].top() if (key := self._key()) else KEY_HEIGHT - 4
+        return self.fitted(self.moment.bounds, self.drawn.y_is_up, foot, self.drawn.keeps_shape)
 
     def _pixels(self, rows: Sequence[int]) -> list[QPointF]:
         assert self.places
-        transform, places = self.fitted(self.places.bounds, True, KEY_HEIGHT - 4, keep_shape=False), self.places
+        transform, places = self._transform(), self.places
         return [transform.map(QPointF(places.x[row], places.y[row])) for row in rows]
 
     def under(self, point: QPointF) -> tuple[int | None, str]:
+        if not self.moment:
+            return None, ""
+        to = self._transform()
+        near = [each for each in self.moment.others if (to.map(QPointF(*each[1:])) - point).manhattanLength() <= REACH]
+        if near:
+            return None, "\n".join(f"{each.thing.name}, at {rounded(each.x)}, {rounded(each.y)}" for each in near)
         if not (self.places and len(dots := self.places.dots)):
             return None, ""
-        to = self.fitted(self.places.bounds, True, KEY_HEIGHT - 4, keep_shape=False)
         gaps = np.hypot(
             self.places.x[dots] * to.m11() + to.dx() - point.x(), self.places.y[dots] * to.m22() + to.dy() - point.y()
         )
@@ -241,39 +280,64 @@ class TrailCanvas(_Canvas):
         return (row, self.words_for(row)) if gaps.min() <= REACH else (None, "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        workspace, places = self.workspace, self.places
-        if not (places and workspace.plots.position):
+        workspace, places, drawn, moment = self.workspace, self.places, self.drawn, self.moment
+        if not (drawn and moment):
             return
         with self.painting() as painter:
-            self.draw_cached(
-                painter, (places, self.workspace.plots.is_flipped), lambda own: self._draw_dots(own, places)
-            )
+            self.draw_cached(painter, (places, workspace.plots.is_flipped, moment.bounds), self._draw_dots)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            row = workspace.selection.recorded_row
-            if row is not None and (trail := places.trail(workspace.doc.timeline.played, row)):
-                points = self._pixels(trail)
+            row, transform = workspace.selection.recorded_row, self._transform()
+            if places and row is not None and (trail := places.trail(workspace.doc.timeline.played, row)):
                 for colour, width in (("window", 4.0), ("text", 1.6)):
                     painter.setPen(QPen(theme.colour(colour), width, j=Qt.PenJoinStyle.RoundJoin))
-                    painter.drawPolyline(points)
-                if trail[-1] == row:
-                    self.draw_agent(painter, points[-1], row, "")
-            foot = QRectF(6, self.area.height() - KEY_HEIGHT, self.area.width() - 12, KEY_HEIGHT)
-            across, up = workspace.plots.position
-            paint.draw_text(
-                painter,
-                foot,
-                f"→ {across}    {'↓' if self.workspace.plots.is_flipped else '↑'} {up}",
-                "muted",
-                10,
-                keep_end=True,
-            )
+                    painter.drawPolyline(self._pixels(trail))
+            if moment.actor and row is not None:
+                self.draw_agent(painter, transform.map(QPointF(*moment.actor)), row, "")
+            self._draw_others(painter, drawn, moment)
+            self._draw_key(painter, drawn)
 
-    def _draw_dots(self, painter: QPainter, places: Places) -> None:
-        rows, styles, timeline = places.dots.tolist(), self.workspace.doc.styles, self.workspace.doc.timeline
-        radius = 1.6 if len(rows) > self.area.width() * 2 else 2.6
+    def _draw_others(self, painter: QPainter, drawn: StateMap, moment: Moment) -> None:
+        """Things on one spot share a tag, as in "1, 2"."""
+        transform, kinds, radius = self._transform(), drawn.kinds, 0.42 * self.agent_size
+        tags: dict[tuple[float, float], list[str]] = {}
+        for marker in moment.others:
+            _mark(painter, marker.thing.kind, kinds, transform.map(QPointF(marker.x, marker.y)), radius)
+            tags.setdefault((marker.x, marker.y), []).append(moment.tag(marker))
+        for spot, own in tags.items():
+            at, words = transform.map(QPointF(*spot)), ", ".join(filter(None, own))
+            width = min(paint.text_width(words, 10, True) + 2, 110)
+            fits_right = at.x() + radius + 2 + width <= self.area.width()
+            box = QRectF(at.x() + radius + 2 if fits_right else at.x() - radius - 2 - width, at.y() - 7, width, 14)
+            paint.draw_text(painter, box, words, "text", 10, True)
+
+    def _draw_key(self, painter: QPainter, drawn: StateMap) -> None:
+        for box, kind, words in self._key():
+            at = QPointF(box.left() + 4, box.center().y())
+            if kind is None:
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.setPen(QPen(theme.colour("text"), 1.5))
+                painter.drawEllipse(at, 4, 4)
+            else:
+                _mark(painter, kind, drawn.kinds, at, 3.5)
+            paint.draw_text(painter, box.adjusted(12, 0, 0, 0), words, "muted", 10)
+        if drawn.actor and not drawn.others:
+            foot = QRectF(6, self.area.height() - KEY_HEIGHT, self.area.width() - 12, KEY_HEIGHT)
+            arrow = "↑" if drawn.y_is_up != self.workspace.plots.is_flipped else "↓"
+            paint.draw_text(painter, foot, f"→ {drawn.actor.x}    {arrow} {drawn.actor.y}", "muted", 10, keep_end=True)
+
+    def _draw_dots(self, painter: QPainter) -> None:
         paint.fill(painter, self.area, theme.colour("window"), 5)
-        painter.setOpacity(0.7)
-        for row, at in zip(rows, self._pixels(rows), strict=True):
+        if not (self.places and self.drawn):
+            return
+        rows, styles, timeline = self.places.dots.tolist(), self.workspace.doc.styles, self.workspace.doc.timeline
+        points = self._pixels(rows)
+        if self.drawn.others:
+            # Faint and small, and one to a spot, so that the things of this moment stand out.
+            latest = {(round(at.x()), round(at.y())): (row, at) for row, at in zip(rows, points, strict=True)}
+            rows, points = [row for row, _ in latest.values()], [at for _, at in latest.values()]
+        radius = 1.6 if self.drawn.others or len(rows) > self.area.width() * 2 else 2.6
+        painter.setOpacity(0.45 if self.drawn.others else 0.7)
+        for row, at in zip(rows, points, strict=True):
             style = styles.get(timeline.action(row) or "")
             painter.setBrush(theme.action_colour(style.place) if style else QColor())
             painter.drawEllipse(at, radius, radius)

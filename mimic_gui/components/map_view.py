@@ -1,4 +1,4 @@
-"""The game's scene at the selected moment, or else a trail through two features."""
+"""The game's scene at the selected moment, or else the positions in its state."""
 
 from PySide6.QtWidgets import QStackedWidget
 
@@ -33,7 +33,7 @@ class MapView(QStackedWidget):
             self.scene.show_scene(scene, as_picture=workspace.plots.prefers_picture or not scene.entities)
         elif timeline.scenes:
             self.scene.show_scene(None)
-        elif position := workspace.plots.position:
-            if (placed := (timeline.played, position, action)) != self._placed:
+        elif drawn := workspace.plots.state_map:
+            if (placed := (timeline.played, drawn, action)) != self._placed:
                 self._placed, self.trail.places = placed, Places.of(*placed)
-            self.trail.update()
+            self.trail.show_moment(drawn, drawn.at(workspace.selection.state))

@@ -1,6 +1,5 @@
-"""What the Map panel draws: a game's scene, or a trail through two features."""
+"""What the Map panel draws: a game's scene, or the actor's trail."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +8,10 @@ from mimic_gui.state.plots import Position
 from mimic_gui.state.workspace import Workspace
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints
+from mimica.presentation.position_names import likely_actor, things_in
+from mimica.presentation.state_map import StateMap, on_board
 
 TRAIL, LEAP, MOST_DOTS = 80, 4, 4000
-
-_TWINS = (("x", "y"), ("x", "z"), ("X", "Y"), ("X", "Z"), ("col", "row"), ("column", "row"), ("lon", "lat"))
-_A_PLACE = re.compile(r"pos|loc|player|self|own|agent", re.IGNORECASE)
-_NO_PLACE = re.compile(r"vel|speed|acc|rot|angle|dir|delta|next|^[vd]_?[xy]$", re.IGNORECASE)
 
 
 def numbers_of(pairs: PairTable) -> list[str]:
@@ -22,16 +19,11 @@ def numbers_of(pairs: PairTable) -> list[str]:
 
 
 def likely_positions(pairs: PairTable) -> list[Position]:
-    """Pairs of numbers whose names differ as x does from y, the likeliest first."""
-    names = dict.fromkeys(numbers_of(pairs))
-    found = [
-        (name, twin)
-        for across, up in _TWINS
-        for name in names
-        for place in re.finditer(across, name)
-        if (twin := name[: place.start()] + up + name[place.end() :]) in names and not _NO_PLACE.search(name)
-    ]
-    return sorted(found, key=lambda position: not (len(position[0]) == 1 or _A_PLACE.search(position[0])))
+    """The pairs of features that may be the actor's position, the likeliest first."""
+    things = things_in(tuple(numbers_of(pairs)))
+    actor = likely_actor(things)
+    placed = sorted((thing for thing in things if not thing.is_relative), key=lambda thing: thing != actor)
+    return [(thing.x, up) for thing in placed for up in (thing.y, thing.z) if up]
 
 
 def scene_place(workspace: Workspace) -> int | None:
@@ -54,14 +46,16 @@ class Places:
     bounds: tuple[float, float, float, float]
 
     @staticmethod
-    def of(pairs: PairTable, position: Position, action: str | None) -> "Places":
-        x, y = (pairs.by_name[name].data for name in position)
-        known = np.isfinite(x) & np.isfinite(y)
+    def of(pairs: PairTable, drawn: StateMap, action: str | None) -> "Places | None":
+        """None if the state does not say where the actor is."""
+        if not drawn.actor:
+            return None
+        x, y = (pairs.by_name[name].data for name in (drawn.actor.x, drawn.actor.y))
+        known = on_board(x, y, drawn.board)
+        x, y = np.where(known, x, np.nan), np.where(known, y, np.nan)
         wanted = pairs.action.data >= 0 if action is None else pairs.action.data == pairs.action.feature.code(action)
         rows = np.flatnonzero(known & wanted)
-        sides = (x[known].min(), y[known].min(), x[known].max(), y[known].max()) if known.any() else (0, 0, 1, 1)
-        left, top, right, bottom = map(float, sides)
-        return Places(x, y, rows[:: len(rows) // MOST_DOTS + 1], (left, top, right, bottom))
+        return Places(x, y, rows[:: len(rows) // MOST_DOTS + 1], drawn.bounds)
 
     def trail(self, pairs: PairTable, row: int) -> list[int]:
         """The same agent's last rows in this episode, ending here."""

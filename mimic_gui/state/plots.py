@@ -2,6 +2,7 @@
 
 from mimic_gui.state.document_state import DocumentState
 from mimic_gui.state.signal import Signal
+from mimica.presentation.state_map import StateMap
 
 Position = tuple[str, str]
 """The features to draw across and up."""
@@ -16,6 +17,11 @@ class Plots:
         self.is_flipped, self.prefers_picture = False, True
         self.positions: list[Position] = []
         """Those that the designer has picked, in this log or any other, the latest first."""
+        self._mapped: tuple[object, StateMap | None] = None, None
+        doc.changed.connect(self._drop_map_if_closed)
+
+    def _drop_map_if_closed(self) -> None:
+        self._mapped = self._mapped if self._doc.has_rows else (None, None)
 
     @property
     def position(self) -> Position | None:
@@ -24,8 +30,15 @@ class Plots:
         return next((p for p in self.positions if all(name in columns and columns[name].is_number for name in p)), None)
 
     @property
+    def state_map(self) -> StateMap | None:
+        """The map of the positions in the state, if it has any."""
+        if (of := (self._doc.timeline.played, self.position)) != self._mapped[0]:
+            self._mapped = of, StateMap.of(*of)
+        return self._mapped[1]
+
+    @property
     def has_map(self) -> bool:
-        return self._doc.has_rows and bool(self._doc.timeline.scenes or self.position)
+        return self._doc.has_rows and bool(self._doc.timeline.scenes or self.state_map)
 
     def set_feature(self, feature: str | None) -> None:
         self.feature = feature

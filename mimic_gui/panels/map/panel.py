@@ -14,7 +14,7 @@ HELP = "Where things were at the selected moment. Click a companion, or a dot, t
 
 
 class MapPanel(Panel):
-    """Shows the game's scene, or a trail through two features."""
+    """Shows the game's scene, or the positions in the state."""
 
     spec = PanelSpec(
         "map",
@@ -43,7 +43,7 @@ class MapPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        self.action.setVisible(not self.doc.timeline.scenes)
+        self.action.setVisible(not self.doc.timeline.scenes and bool((drawn := workspace.plots.state_map) and drawn.actor))
         if not self.doc.timeline.scenes:
             listed = [self.action.itemData(place) for place in range(1, self.action.count())]
             if listed != list(self.doc.styles)[: len(listed)]:

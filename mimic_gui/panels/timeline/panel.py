@@ -9,7 +9,6 @@ from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
 from mimic_gui.components.part_lanes import PartLanes
 from mimic_gui.panels.timeline.plot import LANE_HEIGHT, TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
-from mimic_gui.presenters.map import likely_positions
 from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane
 from mimic_gui.presenters.verdicts import verdict_marks
 from mimic_gui.state.stepping import own_rows, step
@@ -80,15 +79,12 @@ class TimelinePanel(Panel):
         shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
         self.buttons = {name: IconButton(commands[name], s, "pause") for name, s in shapes.items()}
         self.difference = command_link(commands["next_difference"], "Next difference")
-        self.offer_map = command_link(commands["map"], "Show a map")
-        self._has_position = False
         buttons = list(self.buttons.values())
         transport, zoom = framed(row(*buttons[:5], spacing=0)), framed(row(*buttons[5:], spacing=0))
         self.arrange(
             [
                 self.filter,
                 self.legend,
-                self.offer_map,
                 self.difference,
                 self.place,
                 transport,
@@ -205,7 +201,6 @@ class TimelinePanel(Panel):
         self._row = at
         tip = f"Pairs are numbered from 0 to {len(timeline.pair_rows) - 1:,}."
         self.place.set_text("no lane has that name" if not wanted else "" if at is None else timeline.name(at), tip=tip)
-        self.offer_map.setVisible(self._has_position and not workspace.plots.has_map)
         self.difference.setVisible(not self.doc.is_live)
 
     def _take_recording(self) -> None:
@@ -216,7 +211,7 @@ class TimelinePanel(Panel):
         self.filter.setPlaceholderText(f"Filter {lanes:,} lanes")
         self.filter.setVisible(lanes > MOST_AGENT_LANES or bool(self.filter.text()) or self.filter.hasFocus())
         if (names := list(timeline.played.by_name)) != self._features:
-            self._features, self._has_position = names, bool(likely_positions(timeline.played))
+            self._features = names
             self.feature.clear()
             self.feature.addItem("Plot a feature…", None)
             for name in names:

@@ -6,7 +6,7 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QBuffer
+from PySide6.QtCore import QBuffer, QPointF
 from PySide6.QtGui import QColor, QImage
 
 from mimic_gui.presenters.map import likely_positions
@@ -28,7 +28,7 @@ def picture(colour):
 
 
 def test_with_no_scenes_and_no_position_there_is_no_map(sampled):
-    assert not sampled.map.isVisible() and not sampled.timeline.offer_map.isVisible()
+    assert not sampled.map.isVisible()
 
 
 def test_clicking_a_companion_selects_its_decision_and_verdicts_leave_the_sample_alone(designer):
@@ -81,11 +81,8 @@ def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_pat
     ]
     designer = launch()
     designer.drop(log := write(tmp_path / "play.jsonl", rows))
-    assert not designer.map.isVisible()
-    designer.click(designer.timeline.offer_map)
-    designer.press("Return")
     canvas = designer.map.trail
-    assert designer.map.isVisible() and designer.workspace.plots.position == ("pos.x", "pos.y")
+    assert designer.map.isVisible() and canvas.drawn.actor[1:3] == ("pos.x", "pos.y")
     designer.map.action.setCurrentText("Dig")
     designer.map.refresh()
     assert np.unique(canvas.places.x[canvas.places.dots]).tolist() == [16, 17, 18, 19]
@@ -95,9 +92,36 @@ def test_two_features_give_a_trail_and_the_places_of_each_action(launch, tmp_pat
         398,
         399,
     ]
+    designer.press("Ctrl+M")
+    designer.dialog.up.setCurrentText("pos.x")
+    designer.press("Return")
     designer.quit()
     (again := launch()).drop(log)
-    assert again.map.isVisible()
+    assert again.map.trail.drawn.actor[1:3] == ("pos.x", "pos.x")
+
+
+def test_the_window_the_slides_and_the_report_draw_the_same_things(designer, tmp_path):
+    def state(n):
+        foes = [{"x": 9 - n % 7, "y": 3}, {"x": 5, "y": n % 5}][: 1 + n % 2]
+        return {"hero_x": n % 9, "hero_y": n % 4, "foes": foes, "secret_x": n % 3, "secret_y": n % 6}
+
+    rows = [{"state": state(n), "action": "ab"[n % 9 > 4]} for n in range(90)]
+    with Session.open(tmp_path / "s.mimic", create=True) as session:
+        session.import_log(write(tmp_path / "play.jsonl", rows))
+        session.configure(ignore=("secret_x", "secret_y"))
+    designer.drop(session.path)
+    designer.go_to(3)
+    canvas = designer.map.trail
+    assert [words for _, _, words in canvas._key()] == ["hero", "foes", "secret"]
+    assert canvas.under(canvas._transform().map(QPointF(5, 3)))[1] == "foes 1, at 5, 3"
+    designer.press("K")
+    designer.type("Here")
+    designer.press("Return", "Ctrl+P")
+    designer.choose_file(tmp_path / "r.html")
+    figure = (tmp_path / "r.html").read_text(encoding="utf-8").partition("Where things were")[2].partition("</figure")[0]
+    assert figure.count("<polygon") == 3 and "foes" in figure and "secret" not in figure
+    designer.press("F")
+    assert designer.window.app.views.slides.map.trail.moment == canvas.moment
 
 
 @pytest.mark.parametrize(
