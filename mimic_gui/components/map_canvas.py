@@ -239,7 +239,7 @@ class TrailCanvas(_Canvas):
         """The legend's entries, each with its kind, or None for the actor. They run on to further lines."""
         assert self.drawn
         actor, kinds = self.drawn.actor, self.drawn.kinds
-        entries: list[tuple[str | None, str]] = [(kind, kind) for kind in kinds]
+        entries: list[tuple[str | None, str]] = [(kind, self.drawn.title(kind)) for kind in kinds]
         if kinds and (actor or any(thing.is_relative for thing in self.drawn.others)):
             entries.insert(0, (None, actor.name if actor and actor.name else "who acts"))
         boxes, left, line = [], 6.0, 0

@@ -1,5 +1,7 @@
 """Which features are drawn under the timeline and on the map."""
 
+import math
+
 from mimic_gui.state.document_state import DocumentState
 from mimic_gui.state.signal import Signal
 from mimica.presentation.state_map import StateMap
@@ -18,10 +20,9 @@ class Plots:
         self.positions: list[Position] = []
         """Those that the designer has picked, in this log or any other, the latest first."""
         self._mapped: tuple[object, StateMap | None] = None, None
-        doc.changed.connect(self._drop_map_if_closed)
 
-    def _drop_map_if_closed(self) -> None:
-        self._mapped = self._mapped if self._doc.has_rows else (None, None)
+    def reset(self) -> None:
+        self.feature, self._mapped = None, (None, None)
 
     @property
     def position(self) -> Position | None:
@@ -32,8 +33,11 @@ class Plots:
     @property
     def state_map(self) -> StateMap | None:
         """The map of the positions in the state, if it has any."""
-        if (of := (self._doc.timeline.played, self.position)) != self._mapped[0]:
-            self._mapped = of, StateMap.of(*of)
+        played, picked = self._doc.timeline.played, self.position
+        # A live game's is worked out again each time that its recording has grown by a tenth.
+        size = int(math.log(len(played) + 1, 1.1)) if self._doc.is_live else len(played)
+        if (of := (played.features, picked, size)) != self._mapped[0]:
+            self._mapped = of, StateMap.of(played, picked)
         return self._mapped[1]
 
     @property

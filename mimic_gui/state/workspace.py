@@ -33,7 +33,8 @@ class Workspace:
     def open(self, snapshot: Snapshot | None, pair: int | None = None) -> None:
         """Start afresh on another document, or on none."""
         self.doc.take(None)
-        self.highlight.current = self.plots.feature = None
+        self.highlight.current = None
+        self.plots.reset()
         self.selection.reset()
         self._drop_derived()
         if not snapshot:

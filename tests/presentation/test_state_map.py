@@ -51,6 +51,12 @@ def test_a_stand_in_for_nowhere_is_not_drawn_and_does_not_stretch_the_map(nowher
     assert StateMap.of(table_of([(state, "a") for state in states])).bounds == (30, 30, 39, 39)
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_jumps_go_up_whichever_way_y_counts(way):
+    states = [({"x": float(n), "y": 200.0 + way * max(n - 30, 0)}, "a") for n in range(50)]
+    assert StateMap.of(table_of(states)).y_is_up == (way > 0)
+
+
 def test_what_walks_through_the_origin_is_drawn_there():
     states = [{"x": 3.0, "y": 1.0, "orc_x": n, "orc_y": n} for n in map(float, range(-5, 6))]
     assert [shown(states, row)[1] for row in (4, 5)] == [{"orc": (-1, -1)}, {"orc": (0, 0)}]

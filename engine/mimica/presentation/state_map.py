@@ -19,7 +19,7 @@ FAR = 5
 """A value is off the board if it lies this many times the board's size beyond all the others."""
 LEAP = 3
 """A step this many times the usual one is no movement: the thing has appeared or gone."""
-MOST_STRETCH, MOST_TAGGED = 8, 24
+MOST_STRETCH, MOST_TAGGED, FEWEST_HEIGHTS = 8, 24, 12
 
 
 class Marker(NamedTuple):
@@ -57,6 +57,7 @@ class StateMap:
     board: Bounds
     """Whatever lies outside this is a stand-in for nowhere, such as -9999."""
     bounds: Bounds
+    y_is_up: bool
 
     @staticmethod
     def of(
@@ -80,15 +81,17 @@ class StateMap:
         origin = points[actor] if actor else np.zeros((2, len(rows)))
         placed = [own + origin if thing.is_relative else own for thing, own in points.items()]
         placed += [origin] * any(thing.is_relative for thing in things)
-        return StateMap(actor, others, board, _bounds(np.hstack(placed)))
+        counts_down = (actor or things[0]).counts_down or _jumps_downwards(origin[1])
+        return StateMap(actor, others, board, _bounds(np.hstack(placed)), not counts_down)
 
     @property
     def kinds(self) -> list[str]:
         return list(dict.fromkeys(thing.kind for thing in self.others))
 
-    @property
-    def y_is_up(self) -> bool:
-        return not (self.actor or next(iter(self.others))).counts_down
+    def title(self, kind: str) -> str:
+        """What the legend calls a kind."""
+        names = [thing.name for thing in self.others if thing.kind == kind]
+        return kind if names[1:] else names[0] or kind
 
     @property
     def keeps_shape(self) -> bool:
@@ -186,6 +189,15 @@ def _absence(pairs: PairTable, thing: Thing, rows: Ints, flag: tuple[str, bool] 
         flag = flag if np.count_nonzero(steps[stays_gone] > 0) <= 0.05 * stays_gone.sum() else None
         is_absent |= is_gone & bool(flag)
     return _Absence(tuple(spots), flag), is_absent
+
+
+def _jumps_downwards(heights: Floats) -> bool:
+    """Whether the actor mostly stands at one height and leaves it for lower numbers, as in a screen's coordinates."""
+    values, counts = np.unique(heights[np.isfinite(heights)], return_counts=True)
+    if len(values) < FEWEST_HEIGHTS or counts.max() < counts.sum() / 3:
+        return False
+    ground = values[counts.argmax()]
+    return bool(ground - values[0] > 3 * (values[-1] - ground))
 
 
 def _bounds(points: Floats) -> Bounds:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from mimica.analysis.versions import ComparedCompanion, compared_at, version_words
 from mimica.data.bookmarks import Bookmark
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
-from mimica.export.report.maps import SceneMap, data_uri, map_of
+from mimica.export.report.maps import SceneMap, data_uri, map_of, map_of_state
 from mimica.export.report.redaction import redacted
 from mimica.export.whole_comparison import Timelines, WholeComparison, compare_whole
 from mimica.presentation.slide_content import SlideContent, describe_moment
+from mimica.presentation.state_map import StateMap
 from mimica.presentation.tour import bookmarked_companion, locate_bookmark
 from mimica.session import Session
 from mimica.util.errors import MimicError, Progress
@@ -79,7 +80,8 @@ def bookmark_section(
     remark = f"Shown {which[0].lower()}{which[1:]}."
     scene_index = timeline.scenes.place_for(row, float(timeline.played.t[row])) if timeline.scenes else None
     if scene_index is None:
-        return BookmarkSection(bookmark.caption, remark, slides, others=others)
+        drawn = map_of_state(StateMap.of(timeline.played, is_hidden=ignored.covers), timeline.state(row) | edits)
+        return BookmarkSection(bookmark.caption, remark, slides, others=others, map=drawn)
     if picture := data_uri((scene := timeline.scenes[scene_index]).image or b""):
         return BookmarkSection(bookmark.caption, remark, slides, others=others, picture=picture)
     return BookmarkSection(bookmark.caption, remark, slides, others=others, map=map_of(scene, timeline, row))

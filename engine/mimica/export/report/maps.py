@@ -62,7 +62,7 @@ def map_of_state(drawn: StateMap | None, state: State) -> SceneMap | None:
         shapes.append(_shape(marker.thing.kind, kinds, *(at := place(marker.x, marker.y)), 5))
         tags.setdefault(at, []).append(moment.tag(marker))
     labels = [(x, round(y - 10, 1), ", ".join(filter(None, own))) for (x, y), own in tags.items()]
-    key = {marker.thing.kind: _shape(marker.thing.kind, kinds, 6, 6, 5) for marker in moment.others}
+    key = {drawn.title(each.thing.kind): _shape(each.thing.kind, kinds, 6, 6, 5) for each in moment.others}
     return SceneMap(round(height, 1), shapes, labels, place(*moment.actor) if moment.actor else None, key)
 
 
