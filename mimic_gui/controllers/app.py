@@ -17,9 +17,9 @@ from mimic_gui.controllers.exports import ExportController
 from mimic_gui.controllers.files import FileController
 from mimic_gui.controllers.game_launcher import GameLauncher
 from mimic_gui.controllers.game_view import GameView
-from mimic_gui.controllers.judging_pause import JudgingPause
 from mimic_gui.controllers.gym import GymController
 from mimic_gui.controllers.host_process import HostProcess
+from mimic_gui.controllers.judging_pause import JudgingPause
 from mimic_gui.controllers.live import LiveNotices
 from mimic_gui.controllers.merges import MergeController
 from mimic_gui.controllers.pictures import PictureController

@@ -88,7 +88,7 @@ class GameView:
             self.screen.setFocus()
 
     def _give_up_keyboard(self) -> None:
-        self.area.pages.currentWidget().setFocus()
+        (self.area.pages.currentWidget() or self.docks).setFocus()
 
     def _carry_on(self, was_following: bool) -> None:
         """The reasons beside a game that runs should be that game's latest."""

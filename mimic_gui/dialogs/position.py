@@ -25,7 +25,9 @@ class PositionDialog(Dialog):
         self._choose(current or next(iter(likely), (numbers[0], numbers[1])))
         self._wants_none = False
         if current:
-            self.buttons.addButton("Let Mimic choose", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(self._choose_none)
+            self.buttons.addButton("Let Mimic choose", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(
+                self._choose_none
+            )
         form, fields = QFormLayout(), column()
         for title, box in (("Likely", self.likely), ("Across", self.across), ("Up", self.up)):
             form.addRow(title, box)
@@ -35,7 +37,11 @@ class PositionDialog(Dialog):
             "The map then shows the trail to the selected moment, and where each action happens.", "muted"
         )
         self.fill(
-            Paragraph("Which two features say where the player is?", size=15, bold=True), advice, fields, width=430, height=0
+            Paragraph("Which two features say where the player is?", size=15, bold=True),
+            advice,
+            fields,
+            width=430,
+            height=0,
         )
 
     def _choose(self, position: Position) -> None:

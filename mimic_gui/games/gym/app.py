@@ -32,9 +32,9 @@ def run(
     system.require_qt()
     from PySide6.QtWidgets import QApplication
 
-    from mimic_gui.games.inside import InsideMimic
     from mimic_gui.games.gym import trial
     from mimic_gui.games.gym.window import GymWindow
+    from mimic_gui.games.inside import InsideMimic
     from mimica.games.gym.game import Game
 
     link = InsideMimic() if inside else None

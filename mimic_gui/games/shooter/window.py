@@ -137,6 +137,4 @@ class ShooterWindow(GameFrame):
             return KEYS
         if self.who == "scripted":
             return "A script is playing, and teaching. Press 3 to let the bot take over."
-        return (
-            "In a fight it asks Mimic, which shows why." if self.who == "taught" else "This bot does not learn."
-        )
+        return "In a fight it asks Mimic, which shows why." if self.who == "taught" else "This bot does not learn."

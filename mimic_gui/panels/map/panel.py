@@ -43,7 +43,9 @@ class MapPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        self.action.setVisible(not self.doc.timeline.scenes and bool((drawn := workspace.plots.state_map) and drawn.actor))
+        self.action.setVisible(
+            not self.doc.timeline.scenes and bool((drawn := workspace.plots.state_map) and drawn.actor)
+        )
         if not self.doc.timeline.scenes:
             listed = [self.action.itemData(place) for place in range(1, self.action.count())]
             if listed != list(self.doc.styles)[: len(listed)]:

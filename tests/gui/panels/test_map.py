@@ -118,7 +118,9 @@ def test_the_window_the_slides_and_the_report_draw_the_same_things(designer, tmp
     designer.type("Here")
     designer.press("Return", "Ctrl+P")
     designer.choose_file(tmp_path / "r.html")
-    figure = (tmp_path / "r.html").read_text(encoding="utf-8").partition("Where things were")[2].partition("</figure")[0]
+    figure = (
+        (tmp_path / "r.html").read_text(encoding="utf-8").partition("Where things were")[2].partition("</figure")[0]
+    )
     assert figure.count("<polygon") == 3 and "foes" in figure and "secret" not in figure
     designer.press("F")
     assert designer.window.app.views.slides.map.trail.moment == canvas.moment
