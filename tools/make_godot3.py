@@ -10,8 +10,13 @@ SCRIPTS = ("mimic", "mimic_companion")
 
 TYPE = r"[A-Za-z_][\w.]*(?:\[[\w.]+\])?"
 SPELLING = {
+    r'#.*\n@warning_ignore\("shadowed_global_identifier"\)\nconst .*\n\n': "",
+    r"\b_(Answer|Decision)\b": r"\1",
     r"\t*@warning_ignore\(\"(\w+)\"\)\n(\t*)": r"\2# warning-ignore:\1\n\2",
     r":\n\tset = (\w+)": r" setget \1",
+    r'"process_frame", (\w+)\.emit_signal\.bind\((.*)\), CONNECT_ONE_SHOT': (
+        r'"idle_frame", \1, "emit_signal", [\2], CONNECT_ONESHOT'
+    ),
     r"\b(\w+)\.emit\(": r'emit_signal("\1", ',
     r"\b(\w+)\.get_connections\(\)": r'get_signal_connection_list("\1")',
     r"\b(abs|floor|ceil|round)[fi]\(": r"\1(",

@@ -1,5 +1,6 @@
 """Running a script in headless Godot. The tests' scripts are written for Godot 4, and a few are ported to Godot 3."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -38,6 +39,20 @@ def copy_program(path, folder, language="godot4"):
     (folder / path.name).write_text(script, encoding="utf-8")
 
 
+def copy_add_on(folder):
+    """Puts the add-on and the example in a project, and lists their classes as the editor would on first opening it."""
+    left_out = shutil.ignore_patterns(".godot", "*.uid", "*.import")
+    shutil.copytree(make_godot3.ADD_ON.parents[1], folder, ignore=left_out, dirs_exist_ok=True)
+    classes = [
+        {"class": named[1], "base": named[2], "path": f"res://addons/mimic/{path.name}", "language": "GDScript"}
+        | {"icon": "", "is_tool": False, "is_abstract": False}
+        for path in make_godot3.ADD_ON.glob("*.gd")
+        if (named := re.search(r"^class_name (\w+)\nextends (\w+)", path.read_text(encoding="utf-8"), re.MULTILINE))
+    ]
+    (folder / ".godot").mkdir()
+    (folder / ".godot" / "global_script_class_cache.cfg").write_text(f"list={json.dumps(classes)}\n")
+
+
 def at_home_in(folder):
     """The start of a command whose settings and saved games stay inside a folder."""
     return ["env", *(f"{name}={folder}" for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"))]
@@ -55,6 +70,8 @@ def godot_command(folder, script, *flags, language="godot4"):
 
 def scene_command(folder, script, language):
     """Runs a node's script, such as a snippet, and quits at the end of its last function."""
+    if "MimicController" in script:
+        copy_add_on(folder)
     (folder / "node.gd").write_text(script + "\tget_tree().quit()\n", encoding="utf-8")
     (folder / "scene.gd").write_text(
         'extends SceneTree\nfunc _initialize():\n\troot.add_child(load("node.gd").new())\n'

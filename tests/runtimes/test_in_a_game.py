@@ -81,6 +81,13 @@ def test_an_object_is_the_very_state_that_the_client_sent(language, tmp_path):
     if language in RUNNERS:
         assert lines[61].startswith("A state is a dictionary or an object")
         assert lines[62].startswith("Give a list of actions")
+    else:
+        wanted = {"position.x": 0.7, "velocity.y": 1, "rotation": 0, "is_on_floor": False, "stance": "high"}
+        wanted |= {"target": "../Orc", "shapes.place.origin.y": 0.3, "shapes.pose.basis.y.y": 1}
+        wanted |= {"shapes.view.size.x": 3, "shapes.cells.position.x": 1, "shapes.box.position.y": 0.1}
+        wanted |= {"shapes.wall.normal.y": 1, "shapes.lens.z.w": -1}
+        assert wanted.items() <= recorded.state(0).items()
+        assert recorded.state(0).get("squire") is recorded.state(0).get("on_hit") is None
 
 
 @pytest.mark.parametrize("language", RUNNERS)

@@ -59,20 +59,13 @@ class Answer:
 	var character = null
 	var done_instead = null
 	var connection = 0
-	var _is_announced = false
-
-	# `itself` keeps the answer alive while a deferred call waits.
-	func announce(itself):
-		if not _is_announced:
-			_is_announced = true
-			emit_signal("answered", itself)
 
 
-class RawJson:
+class _RawJson:
 	var text = ""
 
 
-class Line:
+class _Line:
 	var kind = ""
 	var text = ""
 	var size = 0
@@ -93,7 +86,7 @@ class Line:
 
 # Lines in the order they were made. A line is numbered only once it cannot be dropped, so seq has
 # no gaps. Both queues are dictionaries, since Array.pop_front moves every element.
-class Outbox:
+class _Outbox:
 	var numbered = {}
 	var waiting = {}
 	var first_waiting = 0
@@ -202,8 +195,11 @@ var connected = false
 var paused = false
 var dropped = 0
 
+# For a game that plays as well without Mimic: lost lines are reported only once Mimic has been there.
+var is_optional = false
+
 var _id = ""
-var _outbox = Outbox.new()
+var _outbox = _Outbox.new()
 var _questions = {}
 var _last_question = 0
 var _due_answers = []
@@ -326,7 +322,7 @@ func poll():
 	var answers = _due_answers
 	_due_answers = []
 	for answer in answers:
-		answer.announce(answer)
+		answer.emit_signal("answered", answer)
 	_emit_problems()
 
 
@@ -345,12 +341,11 @@ func close(seconds = 2.0):
 		_exchange()
 		OS.delay_msec(1)
 	_hang_up(CLOSED, 0.0)
-	for answer in _due_answers:
-		_announce_later(answer)
+	_hand_over_answers()
 	if _server != null:
 		_server.stop()
 		_server = null
-	if pending() > 0:
+	if pending() > 0 and _is_missed():
 		_report("Closed with %d lines unsaved, which may be lost. Is Mimic attached, on this port?" % pending())
 	_emit_problems()
 
@@ -370,9 +365,17 @@ func _is_off():
 	return not (OS.is_debug_build() or _has_address or listen or record_to != null)
 
 
-# No more frames may reach a closed client, so this does not depend on it.
-func _announce_later(answer):
-	answer.call_deferred("announce", answer)
+# No more frames may reach a closed client, so the scene tree emits its answers' signals for it.
+func _hand_over_answers():
+	var tree = Engine.get_main_loop()
+	if tree is SceneTree:
+		for answer in _due_answers:
+			tree.connect("idle_frame", answer, "emit_signal", ["answered", answer], CONNECT_ONESHOT)
+		_due_answers = []
+
+
+func _is_missed():
+	return not is_optional or _connection > 0 or record_to != null
 
 
 func _is_busy():
@@ -406,7 +409,7 @@ func _judge(verdict, answer, instead):
 func _post(kind, fields):
 	var message = _merged({"type": kind}, fields)
 	message.erase("seq")
-	var line = Line.new()
+	var line = _Line.new()
 	line.kind = kind
 	var answer = null
 	if kind == "ask" or kind == "sync":
@@ -424,7 +427,7 @@ func _post(kind, fields):
 	if typeof(message.get("agent")) == TYPE_OBJECT:
 		message["agent"] = _agent_name(message["agent"])
 	if kind == "pair" or kind == "ask":
-		message["state"] = _written_state(message.get("state"))
+		message["state"] = written_state(message.get("state"))
 	if kind == "ask":
 		answer.state_json = message["state"]
 	line.text = _json(message, 0) + "\n"
@@ -448,8 +451,10 @@ func _post(kind, fields):
 	return answer
 
 
-func _written_state(state):
-	var written = RawJson.new()
+# A state as it is now, which any later message can hold.
+func written_state(state):
+	_start_writing()
+	var written = _RawJson.new()
 	written.text = _json_dictionary(_node_state(state), 1) if _is_node(state) else _json(state, 1)
 	if _plain_count == 0 and _unwritable == null:
 		_report(EMPTY_STATE)
@@ -477,10 +482,9 @@ func _complete(question, reply):
 			answer.set(field, _integer(reply, field))
 	answer.connection = _connection
 	answer.done = true
+	_due_answers.append(answer)
 	if _closed:
-		_announce_later(answer)
-	else:
-		_due_answers.append(answer)
+		_hand_over_answers()
 
 
 # A value with each dictionary that has just a vector's parts made that vector.
@@ -505,7 +509,8 @@ func _with_vectors(value):
 func _drop(text, question = 0):
 	dropped += 1
 	_complete(question, {"reason": text})
-	_report(text)
+	if _is_missed() or _unwritable != null:
+		_report(text)
 
 
 func _report(text):
@@ -854,7 +859,7 @@ func _json_vector(value):
 func _json_object(object, depth):
 	if not is_instance_valid(object) or _parents.has(object) or (object is Node and depth > 1):
 		return "null"
-	if object is RawJson:
+	if object is _RawJson:
 		return object.text
 	_parents.append(object)
 	var text = _json_dictionary(_variables(object), depth)

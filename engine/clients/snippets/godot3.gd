@@ -1,7 +1,7 @@
 extends Node
 
 func _ready():
-	var mimic = preload("res://mimic_godot3.gd").new({"port": 7457})
+	var mimic = preload("res://mimic_godot3.gd").new({"port": 7457})  # with no port, releases stay offline
 	add_child(mimic)
 	mimic.pair({"health": 20}, "Heal")  # what the player did
 	mimic.pair({"health": 90}, "Build")

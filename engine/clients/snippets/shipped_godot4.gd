@@ -1,9 +1,9 @@
 extends Node
 
-func _ready():
-	var companion = preload("res://mimic_companion.gd").new()
-	var problem = companion.open("res://companion.json")
+func _ready() -> void:
+	var companion := preload("res://mimic_companion.gd").new()
+	var problem := companion.open("res://companion.json")
 	if problem:
 		push_error(problem)
-	var decision = companion.decide({"health": 25})
+	var decision := companion.decide({"health": 25})
 	print(decision.action if decision.action else "Follow")

@@ -45,7 +45,7 @@ def shown(designer, wire, state, **fields):
     return answer
 
 
-@pytest.mark.parametrize("language", ["godot3", "csharp"])
+@pytest.mark.parametrize("language", ["godot4", "csharp"])
 def test_a_rejection_in_the_window_changes_a_real_games_next_answer(attached, language):
     with playing(language, port=attached.port, game="Arena") as game:
         assert game.teach(play(80)) == 80

@@ -39,9 +39,9 @@ const EMPTY_STATE: String = (
 
 
 ## Once `done`, it has an `action` (from ask) or `pairs` (from synchronize), or else a `reason`.
-class Answer:
+class _Answer:
 	## Emitted once, never before the call has returned.
-	signal answered(answer: Answer)
+	signal answered(answer: _Answer)
 
 	var done: bool = false
 	var action: Variant = null
@@ -54,24 +54,17 @@ class Answer:
 	var decision: Variant = null
 	var pairs: Variant = null
 	var reason: Variant = null
-	var state_json: RawJson = null
+	var state_json: _RawJson = null
 	var character: Variant = null
 	var done_instead: Variant = null
 	var connection: int = 0
-	var _is_announced: bool = false
-
-	# `itself` keeps the answer alive while a deferred call waits.
-	func announce(itself: Answer) -> void:
-		if not _is_announced:
-			_is_announced = true
-			answered.emit(itself)
 
 
-class RawJson:
+class _RawJson:
 	var text: String = ""
 
 
-class Line:
+class _Line:
 	var kind: String = ""
 	var text: String = ""
 	var size: int = 0
@@ -92,7 +85,7 @@ class Line:
 
 # Lines in the order they were made. A line is numbered only once it cannot be dropped, so seq has
 # no gaps. Both queues are dictionaries, since Array.pop_front moves every element.
-class Outbox:
+class _Outbox:
 	var numbered: Dictionary = {}
 	var waiting: Dictionary = {}
 	var first_waiting: int = 0
@@ -108,12 +101,12 @@ class Outbox:
 		return written < _last_seq() or waiting.size() > 0
 
 	# Returns the lines that had to go: the oldest that may, else the new one.
-	func add(line: Line, max_lines: int, max_bytes: int) -> Array:
+	func add(line: _Line, max_lines: int, max_bytes: int) -> Array:
 		_push(line)
 		size += line.size
 		var lost: Array = []
 		while waiting.size() > 0 and (count() > max_lines or size > max_bytes):
-			var oldest: Line = _pop()
+			var oldest: _Line = _pop()
 			if oldest.never_dropped() and oldest != line:
 				_number(oldest)
 			else:
@@ -121,9 +114,9 @@ class Outbox:
 				lost.append(oldest)
 		return lost
 
-	func take() -> Line:
+	func take() -> _Line:
 		if written == _last_seq():
-			var line: Line = _pop()
+			var line: _Line = _pop()
 			if not line.needs_seq():
 				size -= line.size
 				return line
@@ -151,7 +144,7 @@ class Outbox:
 		written = acked
 		var lines: Array = waiting.values()
 		waiting = {}
-		for line: Line in lines:
+		for line: _Line in lines:
 			if line.kind in ["ask", "sync", "did"]:
 				size -= line.size
 			else:
@@ -162,26 +155,30 @@ class Outbox:
 		numbered = {}
 		acked = 0
 		written = 0
-		for line: Line in lines:
+		for line: _Line in lines:
 			_number(line)
 
 	func _last_seq() -> int:
 		return acked + numbered.size()
 
-	func _number(line: Line) -> void:
+	func _number(line: _Line) -> void:
 		line.seq = _last_seq() + 1
 		numbered[line.seq] = line
 
-	func _push(line: Line) -> void:
+	func _push(line: _Line) -> void:
 		var place: int = first_waiting + waiting.size()
 		waiting[place] = line
 
-	func _pop() -> Line:
-		var line: Line = waiting[first_waiting]
+	func _pop() -> _Line:
+		var line: _Line = waiting[first_waiting]
 		waiting.erase(first_waiting)
 		first_waiting += 1
 		return line
 
+
+# An inner class is an error if the game has a class of the same name. A constant is not.
+@warning_ignore("shadowed_global_identifier")
+const Answer := _Answer
 
 # Set these before the first frame, or give them to new() in a dictionary.
 var host: String = "127.0.0.1":
@@ -203,8 +200,11 @@ var connected: bool = false
 var paused: bool = false
 var dropped: int = 0
 
+# For a game that plays as well without Mimic: lost lines are reported only once Mimic has been there.
+var is_optional: bool = false
+
 var _id: String = ""
-var _outbox: Outbox = Outbox.new()
+var _outbox: _Outbox = _Outbox.new()
 var _questions: Dictionary = {}
 var _last_question: int = 0
 var _due_answers: Array = []
@@ -268,23 +268,23 @@ func pair(state: Variant, action: Variant, more: Dictionary = {}) -> void:
 
 
 ## Returns an Answer at once. `more` may hold agent, t, allowed, learner, character and explain.
-func ask(state: Variant, more: Dictionary = {}) -> Answer:
+func ask(state: Variant, more: Dictionary = {}) -> _Answer:
 	return _post("ask", _merged({"state": state}, more))
 
 
 ## What the companion went on to do. If the answer had no action, a verdict on it judges this one.
-func did(answer: Answer, action: Variant) -> void:
+func did(answer: _Answer, action: Variant) -> void:
 	answer.done_instead = action
 	# After a reconnection the number might name a decision of another session.
 	if answer.decision != null and answer.connection == _connection and connected:
 		_post("did", {"decision": answer.decision, "action": action})
 
 
-func approve(answer: Answer) -> void:
+func approve(answer: _Answer) -> void:
 	_judge("approve", answer, null)
 
 
-func reject(answer: Answer, instead: Variant = null) -> void:
+func reject(answer: _Answer, instead: Variant = null) -> void:
 	_judge("reject", answer, instead)
 
 
@@ -302,7 +302,7 @@ func scene(t: float, entities: Variant = null, image: Variant = null) -> void:
 
 
 ## Returns an Answer that is done when Mimic has stored and learned everything before it.
-func synchronize() -> Answer:
+func synchronize() -> _Answer:
 	return _post("sync", {})
 
 
@@ -326,8 +326,8 @@ func poll() -> void:
 		_exchange()
 	var answers: Array = _due_answers
 	_due_answers = []
-	for answer: Answer in answers:
-		answer.announce(answer)
+	for answer: _Answer in answers:
+		answer.answered.emit(answer)
 	_emit_problems()
 
 
@@ -346,12 +346,11 @@ func close(seconds: float = 2.0) -> void:
 		_exchange()
 		OS.delay_msec(1)
 	_hang_up(CLOSED, 0.0)
-	for answer: Answer in _due_answers:
-		_announce_later(answer)
+	_hand_over_answers()
 	if _server != null:
 		_server.stop()
 		_server = null
-	if pending() > 0:
+	if pending() > 0 and _is_missed():
 		_report("Closed with %d lines unsaved, which may be lost. Is Mimic attached, on this port?" % pending())
 	_emit_problems()
 
@@ -371,9 +370,17 @@ func _is_off() -> bool:
 	return not (OS.is_debug_build() or _has_address or listen or record_to != null)
 
 
-# No more frames may reach a closed client, so this does not depend on it.
-func _announce_later(answer: Answer) -> void:
-	answer.call_deferred("announce", answer)
+# No more frames may reach a closed client, so the scene tree emits its answers' signals for it.
+func _hand_over_answers() -> void:
+	var tree: MainLoop = Engine.get_main_loop()
+	if tree is SceneTree:
+		for answer: _Answer in _due_answers:
+			tree.connect("process_frame", answer.emit_signal.bind("answered", answer), CONNECT_ONE_SHOT)
+		_due_answers = []
+
+
+func _is_missed() -> bool:
+	return not is_optional or _connection > 0 or record_to != null
 
 
 func _is_busy() -> bool:
@@ -390,7 +397,7 @@ func _why_absent() -> Variant:
 	return _absent
 
 
-func _judge(verdict: String, answer: Answer, instead: Variant) -> void:
+func _judge(verdict: String, answer: _Answer, instead: Variant) -> void:
 	if _is_off():
 		return
 	var action: Variant = answer.done_instead if answer.action == null else answer.action
@@ -404,14 +411,14 @@ func _judge(verdict: String, answer: Answer, instead: Variant) -> void:
 
 
 # Returns the Answer, if the line is a question.
-func _post(kind: String, fields: Dictionary) -> Answer:
+func _post(kind: String, fields: Dictionary) -> _Answer:
 	var message: Dictionary = _merged({"type": kind}, fields)
 	message.erase("seq")
-	var line: Line = Line.new()
+	var line: _Line = _Line.new()
 	line.kind = kind
-	var answer: Answer = null
+	var answer: _Answer = null
 	if kind == "ask" or kind == "sync":
-		answer = Answer.new()
+		answer = _Answer.new()
 		_last_question += 1
 		line.question = _last_question
 		message["id"] = line.question
@@ -425,7 +432,7 @@ func _post(kind: String, fields: Dictionary) -> Answer:
 	if typeof(message.get("agent")) == TYPE_OBJECT:
 		message["agent"] = _agent_name(message["agent"])
 	if kind == "pair" or kind == "ask":
-		message["state"] = _written_state(message.get("state"))
+		message["state"] = written_state(message.get("state"))
 	if kind == "ask":
 		answer.state_json = message["state"]
 	line.text = _json(message, 0) + "\n"
@@ -444,13 +451,15 @@ func _post(kind: String, fields: Dictionary) -> Answer:
 	elif _closed:
 		_drop("One %s was dropped: the client is closed." % kind, line.question)
 	else:
-		for lost: Line in _outbox.add(line, capacity, capacity_bytes):
+		for lost: _Line in _outbox.add(line, capacity, capacity_bytes):
 			_drop("One %s was dropped: the buffer is full." % lost.kind, lost.question)
 	return answer
 
 
-func _written_state(state: Variant) -> RawJson:
-	var written: RawJson = RawJson.new()
+# A state as it is now, which any later message can hold.
+func written_state(state: Variant) -> _RawJson:
+	_start_writing()
+	var written: _RawJson = _RawJson.new()
 	written.text = _json_dictionary(_node_state(state), 1) if _is_node(state) else _json(state, 1)
 	if _plain_count == 0 and _unwritable == null:
 		_report(EMPTY_STATE)
@@ -467,7 +476,7 @@ func _merged(fields: Dictionary, more: Dictionary) -> Dictionary:
 func _complete(question: int, reply: Dictionary) -> void:
 	if not _questions.has(question):
 		return
-	var answer: Answer = _questions[question]
+	var answer: _Answer = _questions[question]
 	_questions.erase(question)
 	for field: String in ["action", "ranked", "context", "explanation", "reason"]:
 		if typeof(reply.get(field)) != TYPE_NIL:
@@ -478,10 +487,9 @@ func _complete(question: int, reply: Dictionary) -> void:
 			answer.set(field, _integer(reply, field))
 	answer.connection = _connection
 	answer.done = true
+	_due_answers.append(answer)
 	if _closed:
-		_announce_later(answer)
-	else:
-		_due_answers.append(answer)
+		_hand_over_answers()
 
 
 # A value with each dictionary that has just a vector's parts made that vector.
@@ -506,7 +514,8 @@ func _with_vectors(value: Variant) -> Variant:
 func _drop(text: String, question: int = 0) -> void:
 	dropped += 1
 	_complete(question, {"reason": text})
-	_report(text)
+	if _is_missed() or _unwritable != null:
+		_report(text)
 
 
 func _report(text: String) -> void:
@@ -637,7 +646,7 @@ func _hello() -> String:
 func _next_batch() -> PackedByteArray:
 	var batch: String = ""
 	while _outbox.has_unwritten() and batch.length() < FRAME_BYTES:
-		var line: Line = _outbox.take()
+		var line: _Line = _outbox.take()
 		if line.kind == "hello":
 			batch += _hello()
 		else:
@@ -856,7 +865,7 @@ func _json_vector(value: Variant) -> String:
 func _json_object(object: Variant, depth: int) -> String:
 	if not is_instance_valid(object) or _parents.has(object) or (object is Node and depth > 1):
 		return "null"
-	if object is RawJson:
+	if object is _RawJson:
 		return object.text
 	_parents.append(object)
 	var text: String = _json_dictionary(_variables(object), depth)
