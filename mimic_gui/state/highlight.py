@@ -75,7 +75,7 @@ class HighlightState:
     def show_node(self, tree: Tree, node: int, companion: Companion) -> None:
         """Highlight the pairs that reach a node of the companion's tree."""
         self._selection.stop_following()
-        rule = listing([condition_words(tree.simplified(each), switches=tree.switches) for each in tree.rule(node)])
+        rule = listing([condition_words(each, switches=tree.switches) for each in tree.shown_rule(node)])
         title = f"Where {rule}" if rule else "Everything the tree learned from"
         rows = self._doc.timeline.rows_of(tree.training.row[tree.rows_at(node)], companion)
         self.set(Highlight(title, np.sort(rows[rows != NO_ROW])))

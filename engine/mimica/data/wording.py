@@ -26,6 +26,8 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
 from mimica.data.values import Label, State, Value, as_text, parse_boolean, parse_number
 
+FEWEST_DIGITS = 3
+"""No number is rounded to fewer significant digits."""
 IDLE_NAMES = (
     "wait",
     "waiting",
@@ -74,19 +76,22 @@ def exact(number: float) -> str:
     return text.replace("inf", "∞").replace("-", "−")
 
 
-def rounded(number: float, against: Iterable[float] = ()) -> str:
-    """Format a number in a few digits, or more where it takes more to show which side of each bound it is on."""
-    if not math.isfinite(number):
-        return exact(number)
-    if abs(number) < 1e15 and number == int(number):
-        return exact(number)
+def shortest(number: float, against: Iterable[float] = ()) -> float:
+    """Round a number to a few digits, or to more where it takes more to keep it on its side of each bound."""
+    if not math.isfinite(number) or (abs(number) < 1e15 and number == int(number)):
+        return number
     bounds = list(against)
     whole_digits = len(str(int(abs(number)))) if abs(number) < 1e15 else 1
-    for digits in range(max(3, whole_digits), 18):
+    for digits in range(max(FEWEST_DIGITS, whole_digits), 18):
         short = float(f"{number:.{digits}g}")
         if all((short < bound, short > bound) == (number < bound, number > bound) for bound in bounds):
             break
-    return exact(short)
+    return short
+
+
+def rounded(number: float, against: Iterable[float] = ()) -> str:
+    """Format a number in a few digits, or more where it takes more to show which side of each bound it is on."""
+    return exact(shortest(number, against))
 
 
 def signed(number: float, places: int = 2) -> str:

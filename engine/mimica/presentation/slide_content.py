@@ -111,7 +111,7 @@ def _paths(decision: Decision, companion: Companion) -> list[ReasonPath]:
     evidence, state, paths = decision.evidence, decision.state, []
     switches = companion.label.switches
     if isinstance(evidence, TreeEvidence):
-        rule = (evidence.tree.simplified(condition, state) for condition in evidence.tree.rule(evidence.path[-1]))
+        rule = evidence.tree.shown_rule(evidence.path[-1], state)
         title, steps = "What it learned", [_step(condition, state, evidence.tree.switches) for condition in rule]
     else:
         values = (f"{n} is {feature_value_words(n, state.get(n), switches)}" for n in evidence.top_features())

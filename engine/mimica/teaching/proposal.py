@@ -23,6 +23,7 @@ from mimica.teaching.bad_habit import BadHabit, find_habit
 from mimica.teaching.mistake_scopes import MistakeScorer
 from mimica.teaching.never_done import NeverDone, NeverDoneSearch, is_threshold
 from mimica.teaching.precedent import is_inside_habit, recorded_actions_in
+from mimica.teaching.round_scopes import rounded_outward
 from mimica.teaching.small_scopes import box_round, edge_strips, open_bound, small_box
 from mimica.teaching.stand_in import StandIn
 from mimica.util.errors import Progress, silent
@@ -421,7 +422,9 @@ class Proposal:
 
     def _option(self, basis: Basis, scope: Conditions, unless: tuple[Conditions, ...] = ()) -> ReachOption:
         plain = [tuple(map(self._plain, conditions)) for conditions in (scope, *unless)]
-        return ReachOption(basis, plain[0], tuple(plain[1:]))
+        # What the player never did is also offered as a rule, and the two must read alike.
+        scope = plain[0] if basis == "never" else rounded_outward(plain[0], self._pairs, self._context.verdicts)
+        return ReachOption(basis, scope, tuple(plain[1:]))
 
     def _plain(self, condition: Condition) -> Condition:
         """Simplify a condition: no "or missing" for a feature that never is, and "true" for "not false"."""

@@ -10,6 +10,7 @@ from mimica.data.wording import (
     condition_signs,
     condition_words,
     count,
+    exact,
     feature_value_words,
     listing,
     percent,
@@ -53,7 +54,7 @@ class TreeCards:
 
     def signs(self, node: int) -> str:
         """The test that leads into a node."""
-        condition = self.tree.test(node, self.evidence.state)
+        condition = self.tree.shown_test(node, self.evidence.state)
         value = self.evidence.state.get(condition.feature)
         return condition_signs(condition, self._mentions_missing(condition), value, self.tree.switches)
 
@@ -144,7 +145,7 @@ class TreeCards:
 
     def rule_words(self, node: int) -> str:
         state = self.evidence.state
-        rule = (self.tree.simplified(condition, state) for condition in self.tree.rule(node))
+        rule = self.tree.shown_rule(node, state)
         clauses = [
             condition_words(c, self._mentions_missing(c), state.get(c.feature), self.tree.switches) for c in rule
         ]
@@ -163,10 +164,17 @@ class TreeCards:
         if tree.splits[node]:
             ways = listing([self.signs(child) for child in tree.children[node][:8]], "or")
             lines.append(f"Test: is {tree.feature(node).name} {ways}?")
+            lines += [f"The exact threshold is {exact(cut)}." for cut in self._rounded_cuts(node)]
             if own := self._sums.get(tree.feature(node).name):
                 state = self.evidence.state
                 lines += ["", f"In this state it is {value_words(state.get(own.name))}:", *sum_lines(own, state)]
         return "\n".join([*lines, "", "Click to list these pairs."])
+
+    def _rounded_cuts(self, node: int) -> list[float]:
+        """The threshold of a node's test, if it is shown rounded."""
+        child, split = self.tree.children[node][0], self.tree.splits[node]
+        is_rounded = self.tree.shown_test(child, self.evidence.state) != self.tree.test(child, self.evidence.state)
+        return list(split.cuts or ()) if split and is_rounded else []
 
     def _measures(self, node: int) -> list[str]:
         tree = self.tree

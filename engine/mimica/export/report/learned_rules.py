@@ -40,8 +40,8 @@ def main_rules(companion: Companion, learner: str, most: int) -> tuple[list[Lear
         checked = subsample(here, MOST_CHECKED)
         answers = answers_in_bulk(prepared.take_view(tree.training.row[checked]), tree, components.directives)
         conditions = [
-            condition_words(tree.simplified(each), pairs.by_name[each.feature].has_missing, switches=tree.switches)
-            for each in tree.rule(node)
+            condition_words(each, pairs.by_name[each.feature].has_missing, switches=tree.switches)
+            for each in tree.shown_rule(node)
         ]
         agreeing = int(np.count_nonzero(pairs.action.at(here) == tree.first[node]))
         action = pairs.actions[tree.first[node]]

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from mimica.data.conditions import Condition, Conditions, OneOf, merge
+from mimica.data.conditions import Condition, Conditions, OneOf, Range, merge
 from mimica.data.decision import FOR_DESIGNER, Audience, Evidence, Ranked, TextTable
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.rows import count_distinct
+from mimica.data.rows import count_distinct, subsample
 from mimica.data.schema import Feature, Floats, Ints, Mask
 from mimica.data.switches import Switches
 from mimica.data.values import Label, State, as_text, parse_number
@@ -21,17 +23,20 @@ from mimica.data.wording import (
     feature_value_words,
     listing,
     percent,
+    shortest,
     value_words,
 )
 from mimica.learners.base import NO_ANSWER, NOTHING_LEARNED, Model, TrainingSet
 from mimica.learners.equalising import boost_words, pad_weights
 from mimica.learners.statistics import total_bits
 from mimica.learners.tree.corrections import Growth, Regrown, regrow
+from mimica.learners.tree.short_thresholds import rounding_limits, short_threshold
 from mimica.learners.tree.split import NO_BRANCH, Node, Split
 
 LEADING_REASONS = 3
 LISTED_VALUES = 3
 SCORES_TO_PRECOMPUTE = 2048
+MOST_PAIRS_FOR_ROUNDING = 5000
 MAX_AFFECTED_LEAVES = 16
 """With more affected leaves than this, looking for their states is no quicker than asking about every state."""
 
@@ -59,6 +64,7 @@ class Tree(Model):
     _conditions: dict[int, Condition] = field(default_factory=dict, init=False, repr=False)
     _contexts: dict[tuple[int, str], str | None] = field(default_factory=dict, init=False, repr=False)
     _rankings: dict[int, tuple[Ranked, ...]] = field(default_factory=dict, init=False, repr=False)
+    _limits: dict[int, tuple[float, ...]] = field(default_factory=dict, init=False, repr=False)
     _regrown: Regrown = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -143,6 +149,33 @@ class Tree(Model):
             earlier = map(self.condition, self.path_to(node)[1:])
             (condition,) = merge(step for step in earlier if step.feature == condition.feature)
         return self.simplified(condition, state)
+
+    def shown_test(self, node: int, state: State | None = None) -> Condition:
+        """As `test`, with no more digits than matter. It is for display only, and sends `state` the same way."""
+        return self._shortened(self.test(node, state), int(self.parent[node]), state or {})
+
+    def shown_rule(self, node: int, state: State | None = None) -> list[Condition]:
+        """As `rule`, simplified and with its thresholds as `shown_test` gives them."""
+        path = self.path_to(node)
+        steps = (self._shortened(self.condition(child), above, state or {}) for above, child in pairwise(path))
+        return [self.simplified(condition, state) for condition in merge(steps)]
+
+    def _shortened(self, condition: Condition, node: int, state: State) -> Condition:
+        """One of a node's branches, with its threshold rounded."""
+        cuts = self._split(node).cuts or ()
+        if not isinstance(condition, Range) or len(cuts) != 1 or shortest(cuts[0]) == cuts[0]:
+            return condition
+        short = short_threshold(cuts[0], self._rounding_limits(node, cuts[0]), state.get(condition.feature))
+        low, high = (short if end == cuts[0] else end for end in (condition.low, condition.high))
+        return msgspec.structs.replace(condition, low=low, high=high)
+
+    def _rounding_limits(self, node: int, threshold: float) -> tuple[float, ...]:
+        if node not in self._limits:
+            column, rows = self._split(node).column, subsample(self.rows_at(node), MOST_PAIRS_FOR_ROUNDING)
+            related = (self.splits[each] for each in (*self.path_to(node)[:-1], *range(node + 1, self.end[node])))
+            others = [cut for split in related if split and split.column == column for cut in split.cuts or ()]
+            self._limits[node] = rounding_limits(threshold, self.training.pairs.columns[column].at(rows), others)
+        return self._limits[node]
 
     def rows_at(self, node: int) -> Ints:
         end = int(self.end[node])
@@ -314,7 +347,7 @@ class TreeEvidence(Evidence):
     def reason(self, label: Label, audience: Audience = FOR_DESIGNER) -> str:
         if self.action is None:
             return NOTHING_LEARNED
-        rule = {condition.feature: condition for condition in self.tree.rule(self.path[-1])}
+        rule = {condition.feature: condition for condition in self.tree.shown_rule(self.path[-1], self.state)}
         names = self.top_features()
         clauses = [self._clause(rule[name]) for name in names[:LEADING_REASONS]]
         rest, sentences = len(names) - len(clauses), []
@@ -345,7 +378,7 @@ class TreeEvidence(Evidence):
             return f"{feature.name} is missing"
         if isinstance(value, str) and value not in feature.values:
             return f"{feature.name} is {value} (never seen before)"
-        return condition_words(self.tree.simplified(condition, self.state), value=value, switches=self.tree.switches)
+        return condition_words(condition, value=value, switches=self.tree.switches)
 
     def _play_count_sentence(self, label: Label, audience: Audience) -> str:
         """A sentence on how often the player did the action at this node. An occasion is a stretch."""
@@ -374,7 +407,7 @@ class TreeEvidence(Evidence):
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         tree, rows = self.tree, []
         for node, child in zip(self.path, self.path[1:], strict=False):
-            condition, split = tree.test(child, self.state), tree.splits[node]
+            condition, split = tree.shown_test(child, self.state), tree.splits[node]
             value = self.state.get(condition.feature)
             here = value_words(value, split.cuts or () if split else ())
             test = condition_words(condition, value is None, parse_number(here), tree.switches)
