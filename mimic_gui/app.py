@@ -11,7 +11,7 @@ import typer
 
 from mimic_gui import process, system
 from mimic_gui.state.opening import Request
-from mimica.flags import with_column_flags
+from mimica.flags import BIND_HELP, CONNECT_HELP, FOLLOW_HELP, PORT_HELP, TOKEN_HELP, with_column_flags
 from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
 from mimica.readers.column_choices import ColumnChoices
@@ -27,7 +27,7 @@ LANE_TIMEOUT = 5.0
 PLAY_TIMEOUT = 8.0
 """And for pairs from a log that is followed, or a game that is dialled."""
 
-cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
 
 
 @cli.command()
@@ -37,17 +37,15 @@ def run(
     source: Annotated[
         Path | None, typer.Argument(metavar="[SOURCE]", help="A log, a folder of logs, or a .mimic session.")
     ] = None,
-    port: Annotated[
-        int | None, typer.Option("--port", metavar="PORT", help="A game connects here. 0 picks one.")
-    ] = None,
-    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Connect to a game that listens.")] = None,
-    follow: Annotated[Path | None, typer.Option(metavar="LOG", help="Follow a log as it is written.")] = None,
-    bind: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. Others need --token.")] = LOOPBACK,
-    token: Annotated[
-        str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="For a game's hello.")
-    ] = None,
+    port: Annotated[int | None, typer.Option("--port", metavar="PORT", help=PORT_HELP)] = None,
+    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help=CONNECT_HELP)] = None,
+    follow: Annotated[Path | None, typer.Option(metavar="LOG", help=FOLLOW_HELP)] = None,
+    bind: Annotated[str, typer.Option(metavar="ADDRESS", help=BIND_HELP)] = LOOPBACK,
+    token: Annotated[str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help=TOKEN_HELP)] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
-    learner: Annotated[str, typer.Option(metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.")] = DEFAULT_LEARNER,
+    learner: Annotated[
+        str, typer.Option(metavar="NAME", help=f"The way of learning: {', '.join(LEARNERS)}.")
+    ] = DEFAULT_LEARNER,
     character: Annotated[str | None, typer.Option(metavar="NAME", help="The character to show.")] = None,
     quality: Annotated[bool, typer.Option("--quality", help="Open on the Quality view.")] = False,
     results: Annotated[bool, typer.Option("--results", help="Open on the results in play.")] = False,
@@ -55,10 +53,26 @@ def run(
     present: Annotated[
         bool, typer.Option("--present", help="Open full screen, on the first bookmark or --at.")
     ] = False,
-    screenshot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Save a picture, and exit.")] = None,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.png",
+            help="Save a picture of the window, and exit. It needs no display and asks no questions. Unless it "
+            "attaches to a game, it stores nothing.",
+        ),
+    ] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, such as 1280x720.")] = None,
 ) -> None:
-    """See why a companion acts as it does, and correct it."""
+    """See why a companion acts as it does, and correct it.
+
+    With no SOURCE it opens the start page. A log opens with the verdicts that you gave on it before. If it has a
+    session, the flags for reading are stored there.
+
+    With --port, --connect or --follow it attaches to a game at once. SOURCE may then be a session that does not exist
+    yet.
+
+    Example: `mimic-gui play.csv --at 100`
+    """
     require_learner(learner)
     columns = (choices.action, choices.ignore) if follow else ((), ())
     live = None

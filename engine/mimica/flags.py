@@ -8,16 +8,32 @@ from typing import Annotated, Any
 
 import typer
 
+from mimica.data.action_ranges import MAX_RANGES
 from mimica.data.column_mapping import Names
 from mimica.readers.column_choices import ColumnChoices
 from mimica.util.errors import MimicError
 
 PANEL = "How to read a log"
-ACTION_HELP = "The action's column or columns: names, or numbers from 1."
-IGNORE_HELP = "Columns not to learn from."
-RENAME_HELP = "What to call a feature. If another has that name, the two become one."
-MERGE_HELP = "Count one action, or one value of a part, as another."
+ACTION_HELP = (
+    "The action's column or columns, by name or by number from 1. By default it is the one called action, or else the "
+    "last."
+)
+IGNORE_HELP = (
+    """Columns not to learn from. `position` covers position.x and position.y. Quote a name with a comma: `'"a, b"'`."""
+)
+RENAME_HELP = (
+    "Rename a feature, a sum or a part of the action, as in hp=health. If another feature has that name, the two "
+    "become one. Repeat it for more."
+)
+MERGE_HELP = "Count one action, or one value of a part, as another, as in Atack=Attack. Repeat it for more."
 TABLE_HELP = "Which table or sheet to read, of a file that has several."
+RANGES_HELP = f"Split a numeric action into 2 to {MAX_RANGES} ranges, and make those the actions. 0 makes none."
+
+PORT_HELP = "Listen for games on this port. 0 picks a free one."
+CONNECT_HELP = "Connect to a game that listens, and keep trying until it is there."
+FOLLOW_HELP = "Learn from a JSON Lines, CSV or ARFF log as a game writes it. It need not exist yet."
+BIND_HELP = "The address to listen on. One that other machines can reach needs --token."
+TOKEN_HELP = "A secret that a game must send in its hello."
 
 Command = Callable[..., None]
 
@@ -29,26 +45,61 @@ def _flag(name: str, metavar: str, help_: str) -> Any:
 def _choices(
     action_columns: Annotated[list[str] | None, _flag("--action", "COL,…", ACTION_HELP)] = None,
     ignore: Annotated[list[str] | None, _flag("--ignore", "COL,…", IGNORE_HELP)] = None,
-    use: Annotated[list[str] | None, _flag("--use", "COL,…", "Columns to ignore no longer.")] = None,
-    time: Annotated[str | None, _flag("--time", "COL", "The column of seconds, clock times or dates.")] = None,
-    agent: Annotated[str | None, _flag("--agent", "COL", "The column that says who acted.")] = None,
+    use: Annotated[
+        list[str] | None,
+        _flag(
+            "--use", "COL,…", "Columns to learn from, though Mimic ignores them by default or you ignored them before."
+        ),
+    ] = None,
+    time: Annotated[
+        str | None,
+        _flag("--time", "COL", "The column with the time: seconds, a clock such as 1:02.5, ISO dates or Unix time."),
+    ] = None,
+    agent: Annotated[
+        str | None, _flag("--agent", "COL", "The column that says who acted, where a log has several players.")
+    ] = None,
     episode: Annotated[
-        str | None, _flag("--episode", "COL", "A column that numbers episodes, or a flag that ends them.")
+        str | None,
+        _flag(
+            "--episode", "COL", "A column that numbers the episodes (lives or rounds), or that is true where one ends."
+        ),
     ] = None,
-    kind: Annotated[list[str] | None, _flag("--kind", "COL=KIND", "number, boolean or category.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        _flag(
+            "--kind",
+            "COL=KIND",
+            "Read a feature as a number, boolean or category, or a part of the action as a choice, button or axis, as "
+            "in lane=category. Repeat it for more.",
+        ),
+    ] = None,
     rename: Annotated[list[str] | None, _flag("--rename", "COL=NAME", RENAME_HELP)] = None,
-    name_action: Annotated[list[str] | None, _flag("--name-action", "CODE=NAME", "What to call an action.")] = None,
-    merge_action: Annotated[list[str] | None, _flag("--merge-action", "OLD=NEW", MERGE_HELP)] = None,
-    ranges: Annotated[
-        int | None, _flag("--ranges", "N", "How many ranges a continuous action gets; 0 for none.")
+    name_action: Annotated[
+        list[str] | None,
+        _flag("--name-action", "CODE=NAME", "Name an action, as in 3=Fire. A game still gets 3. Repeat it for more."),
     ] = None,
-    sample: Annotated[int | None, _flag("--sample", "N", "Read about this many rows, from end to end.")] = None,
+    merge_action: Annotated[list[str] | None, _flag("--merge-action", "OLD=NEW", MERGE_HELP)] = None,
+    ranges: Annotated[int | None, _flag("--ranges", "N", RANGES_HELP)] = None,
+    sample: Annotated[
+        int | None, _flag("--sample", "N", "Read only about this many rows, from all through a log that is too large.")
+    ] = None,
     table: Annotated[str | None, _flag("--table", "NAME", TABLE_HELP)] = None,
     character_column: Annotated[
-        str | None, _flag("--character-column", "COL", "The column that says which character each pair teaches.")
+        str | None,
+        _flag(
+            "--character-column",
+            "COL",
+            "The column that says which kind of companion each pair teaches. By default it is the one called "
+            "character.",
+        ),
     ] = None,
     default_character: Annotated[
-        str | None, _flag("--default-character", "NAME", "Whose the pairs and teaching are that name no character.")
+        str | None,
+        _flag(
+            "--default-character",
+            "NAME",
+            "The character that gets the pairs and teaching that name none. Otherwise all characters share them.",
+        ),
     ] = None,
 ) -> ColumnChoices:
     lists = split_names(action_columns), split_names(ignore), split_names(use)

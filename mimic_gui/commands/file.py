@@ -47,7 +47,7 @@ COMMANDS = (
         tip="When the game renamed or misspelt one", enabled=lambda app: app.workspace.doc.current.summary.pairs,
         words="combine join typo"),
     Command(LOGS, "default_character", "Choose the default character…", "Ctrl+Alt+Y",
-        lambda app: app.default_character.ask(), tip="Whose the pairs and teaching are that name no character",
+        lambda app: app.default_character.ask(), tip="Which character gets the pairs and teaching that name none",
         needs=Needs.DOCUMENT, enabled=lambda app: app.workspace.doc.current.summary.characters),
     Command(LOGS, "notes", "What it learned from…", "Ctrl+I", lambda app: app.files.show_notes(),
         tip="Mute or remove a log, and read the warnings and skipped lines", words="sources errors problems"),

@@ -40,3 +40,11 @@ def test_every_command_and_flag_that_is_named_exists(page):
     for benchmark in (ROOT / "tests" / "benchmarks").glob("*.py"):
         known |= set(re.findall(r'add_argument\("(--[a-z-]+)"', benchmark.read_text(encoding="utf-8")))
     assert {flag for span in spans(prose(page)) if span.startswith("--") for flag in FLAG.findall(span)} <= known
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_covers_every_argument_and_its_example_has_real_flags(name):
+    command = COMMANDS[name]
+    assert [each.name for each in command.params if not (each.help or each.hidden)] == []
+    for example in re.findall(r"Example: `([^`]+)`", command.help):
+        assert example.startswith(f"{name} ") and set(FLAG.findall(example)) <= flags_of(name)

@@ -28,7 +28,13 @@ COMMAND_MODULES = (
 """In the order of `mimica --help`. Each has its own `app = typer.Typer()`."""
 
 app = typer.Typer(
-    help="Learn from gameplay logs, explain the companion's actions, and correct them.",
+    help="""Learn from gameplay logs, explain the companion's actions, and correct them.
+
+A pair is a state of the game, with the action that was taken in it. A session (.mimic) holds pairs, and all that you
+taught. Logs are only ever read. Start with `mimica import LOG SESSION.mimic`, and add --help to any command.
+
+The exit status is 0 on success, 1 if a check failed or teaching clashes, and 2 for bad input.""",
+    rich_markup_mode="markdown",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

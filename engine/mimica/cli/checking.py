@@ -39,7 +39,12 @@ def check(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Test that verdicts hold, and that the game sends what they and the rules test. Exits with 1 if any is broken."""
+    """Test that every verdict still holds. The exit status is 1 if a verdict or rule is broken.
+
+    Each verdict is tried in the state where it was given, under the tree, the nearest neighbours and naive Bayes. A
+    verdict or rule is also broken if it tests a feature that the latest play no longer has. It also says how many
+    verdicts --learner would follow by itself.
+    """
     opened = open_session(session)
     choose_character(opened, character, "list")
     companion, results = opened.companion, opened.check(learner, preset=preset)
@@ -76,7 +81,10 @@ def review(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """List the few decisions that are most worth a look, each with its reason."""
+    """List the ten or fewer decisions that are most worth a look, with the reason for each.
+
+    Likely mistakes come first, and similar moments are listed once.
+    """
     session, companion = open_source(source, choices, settings, character, "look", quiet=True)
     outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]
     timelines = [timeline_of(own, session.history, learner) for own in outputs]

@@ -55,17 +55,37 @@ def evaluate(
     choices: ColumnChoices,
     settings: dict[str, Any],
     holdout: Annotated[
-        float, typer.Option(metavar="SHARE", help="How much of the end to test on.")
+        float,
+        typer.Option(
+            metavar="SHARE", help="The share of the pairs to test on, between 0 and 1. They are taken from the end."
+        ),
     ] = DEFAULT_TEST_SHARE,
     learner: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"Just one, in detail: {', '.join(LEARNERS)}.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Test just one, and add its mistakes, its learning curve and the features that matter: "
+            f"{', '.join(LEARNERS)}. By default all are tested.",
+        ),
     ] = None,
     part: PartName = None,
-    ten_fold: Annotated[bool, typer.Option("--ten-fold", help="Add the ten-fold figure, which flatters.")] = False,
+    ten_fold: Annotated[
+        bool,
+        typer.Option(
+            "--ten-fold",
+            help="Add the ten-fold figure that research papers give. It flatters, since it shuffles the rows.",
+        ),
+    ] = False,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Give any results in play, and score how like the player each learner is on play that it has not seen."""
+    """Score how like the player each learner is, on play that it has not learned from.
+
+    It trains on the earlier pairs, and tests on the rest. If a game has scored the companion's episodes, those results
+    come first.
+
+    Example: `mimica evaluate play.mimic --learner tree`
+    """
     for name in (names := list(LEARNERS) if learner is None else [learner]):
         require_learner(name)
     session, companion = open_source(source, choices, settings, character, "look")

@@ -55,15 +55,29 @@ def explain(
     choices: ColumnChoices,
     settings: dict[str, Any],
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
-    state: Annotated[str | None, typer.Option(metavar="JSON", help="Any state.")] = None,
-    decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
-    now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
+    state: Annotated[
+        str | None,
+        typer.Option(
+            metavar="JSON", help="""Any state, such as `'{"gold": 200}'`. A feature that is left out is missing."""
+        ),
+    ] = None,
+    decision: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The number of a live decision, to explain by the model that made it."),
+    ] = None,
+    now: Annotated[bool, typer.Option("--now", help="With --decision: use the companion as it is now.")] = False,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Show what the tree, the neighbours, Bayes and any --learner do in one state, and why."""
+    """Show what the companion would do in one state, and why.
+
+    Give one of --at, --state and --decision. It shows the tree, the nearest neighbours, naive Bayes and any other
+    --learner. Unlike in the window, a recorded pair is answered by a companion that has learned from that pair too.
+
+    Example: `mimica explain play.mimic --at 100`
+    """
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
     session, companion = open_source(source, choices, settings, character, "list" if state is None else "ask")
@@ -119,17 +133,34 @@ def predict(
     choices: ColumnChoices,
     settings: dict[str, Any],
     on: Annotated[
-        Path | None, typer.Option(metavar="LOG", help="The states to answer. Its actions are never read.")
+        Path | None,
+        typer.Option(
+            metavar="LOG", help="The states to answer. The log needs no actions, and any that it has are not read."
+        ),
     ] = None,
     unseen: Annotated[
-        bool, typer.Option("--unseen", help="Answer SOURCE's own pairs, each without learning from its part.")
+        bool,
+        typer.Option(
+            "--unseen",
+            help="Answer SOURCE's own pairs as the window does: each by itself, by a companion that did not learn from "
+            "that part of the recording.",
+        ),
     ] = False,
-    values: Annotated[bool, typer.Option("--values", help="Give each action in the shape that the game sent.")] = False,
+    values: Annotated[
+        bool,
+        typer.Option("--values", help="Give each action in the shape that the log had it, with numbers as numbers."),
+    ] = False,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Give the companion's action for each state of a log, with verdicts and rules applied."""
+    """Give the companion's action for each state of a log, with verdicts and rules applied.
+
+    Give one of --on and --unseen. With --on it meets each agent's states in order, as in a game, so its own last answer
+    is its previous action. A line that cannot be read gets no answer, and is reported on standard error.
+
+    Example: `mimica predict play.mimic --on later.csv`
+    """
     if unseen == (on is not None):
         raise MimicError("Say which states to answer, with one of --on LOG or --unseen, for SOURCE's own.")
     session, companion = open_source(source, choices, settings, character, "list")

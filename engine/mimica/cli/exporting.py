@@ -17,7 +17,7 @@ from mimica.cli.inputs import (
     warn,
     with_learning_flags,
 )
-from mimica.export import MODEL_SUFFIXES, WRITERS, ExportContent, PairSelection, export, protected_files, writer_for
+from mimica.export import MODEL_SUFFIXES, ExportContent, PairSelection, export, protected_files, writer_for
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
@@ -34,8 +34,20 @@ def export_(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
-    to: Annotated[Path, typer.Option(metavar="FILE", help=f"Its extension is the format: {', '.join(WRITERS)}.")],
-    pairs: Annotated[PairSelection | None, typer.Option(help="Which pairs to write. The default is all.")] = None,
+    to: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="The file to write. It ends in .csv, .arff or .jsonl for pairs or verdicts, in .json for the "
+            "companion that a game ships with, or in .dot or .gv for the tree.",
+        ),
+    ],
+    pairs: Annotated[
+        PairSelection | None,
+        typer.Option(
+            help="Which pairs to write: those recorded, those that verdicts added (reinforcement), or by default all."
+        ),
+    ] = None,
     verdicts: Annotated[bool, typer.Option("--verdicts", help="Write the verdicts, and not the pairs.")] = False,
     teaching: Annotated[
         bool, typer.Option("--teaching", help="Write the verdicts, rules, mutes, names and settings, as .jsonl.")
@@ -45,7 +57,12 @@ def export_(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Write the pairs or the verdicts as a table, the teaching, the companion for a game (.json) or the tree (.dot)."""
+    """Write the pairs, the verdicts, the teaching, the companion for a game, or a picture of the tree.
+
+    Ignored columns are left out. A warning says what the format could not hold.
+
+    Example: `mimica export play.mimic --to companion.json`
+    """
     writer_for(to)  # Before the source is read, which may take a while.
     if verdicts + teaching + bool(pairs) > 1:
         raise MimicError(

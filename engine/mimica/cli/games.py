@@ -60,13 +60,20 @@ def play(
     choices: ColumnChoices,
     settings: dict[str, Any],
     game_id: Annotated[str, typer.Option("--gym", metavar="ID", help=f"The game, such as {gym.LANDER}.")],
-    episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many to play.")] = gym.EPISODES,
-    first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For other episodes.")] = gym.FIRST_SEED,
+    episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many episodes to play.")] = gym.EPISODES,
+    first_seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The first episode's seed. Change it for other episodes.")
+    ] = gym.FIRST_SEED,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Let the companion play a Gymnasium game, and give each episode's return."""
+    """Let the companion play a Gymnasium game, and give each episode's total reward.
+
+    It plays with its verdicts and rules, and needs no display. SOURCE is never changed.
+
+    Example: `mimica play lander.mimic --gym LunarLander-v3`
+    """
     if problem := gym.install_hint():
         raise MimicError(problem)
     from mimica.games import gym_play
@@ -86,10 +93,15 @@ def play(
 @app.command()
 def simulate(
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="How many games each companion plays.")] = 12,
-    first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For another set of games.")] = 0,
+    first_seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The first game's seed. Change it for other games.")
+    ] = 0,
     json: AsJson = False,
 ) -> None:
-    """Measure how long the base stands in the tower defence game, after its scripted player dies."""
+    """Measure how much each kind of companion helps in the tower defence game.
+
+    It times how long the base stands after the scripted player dies. Each seed takes about twelve seconds on two cores.
+    """
     from mimica.games import trials
 
     with _progress() as progress:
@@ -123,12 +135,21 @@ def _row(name: str, result: dict[str, Any]) -> list[str]:
 @app.command()
 def duel(
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="How many matches each bot plays.")] = 5,
-    first_seed: Annotated[int, typer.Option(min=0, metavar="N", help="For another teacher and other matches.")] = 0,
-    seconds: Annotated[int, typer.Option(min=5, metavar="N", help="The length of a match, in the game's time.")] = 90,
-    teach: Annotated[int, typer.Option(min=30, metavar="N", help="For how long the teacher is recorded.")] = 360,
+    first_seed: Annotated[
+        int,
+        typer.Option(
+            min=0, metavar="N", help="The first match's seed. Change it for another teacher and other matches."
+        ),
+    ] = 0,
+    seconds: Annotated[
+        int, typer.Option(min=5, metavar="N", help="The length of a match, in seconds of game time.")
+    ] = 90,
+    teach: Annotated[
+        int, typer.Option(min=30, metavar="N", help="For how many seconds of game time the teacher is recorded.")
+    ] = 360,
     json: AsJson = False,
 ) -> None:
-    """Teach bots from a scripted player in ViZDoom, and play them beside a static script and chance."""
+    """Teach bots from a scripted player in ViZDoom, and compare them with a fixed script and a random bot."""
     from mimica.games import shooter
 
     if problem := shooter.install_hint():

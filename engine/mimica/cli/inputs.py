@@ -35,22 +35,45 @@ def _known_learner(name: str) -> str:
     return name
 
 
-Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="A log, a folder of logs, or a .mimic session.")]
-SessionFile = Annotated[Path, typer.Argument(metavar="SESSION", help="A .mimic session.")]
-LearnerName = Annotated[
-    str, typer.Option("--learner", metavar="NAME", help=f"One of: {', '.join(LEARNERS)}.", callback=_known_learner)
+Source = Annotated[
+    Path,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A log, a folder of logs, or a .mimic session. A log is read without any verdicts given on it in the "
+        "window. Flags hold for this command only.",
+    ),
 ]
-PresetName = Annotated[Preset | None, typer.Option("--preset", help="paper computes what the thesis describes.")]
+SessionFile = Annotated[Path, typer.Argument(metavar="SESSION", help="A .mimic session, as `mimica import` makes.")]
+LearnerName = Annotated[
+    str,
+    typer.Option(
+        "--learner", metavar="NAME", help=f"The way of learning: {', '.join(LEARNERS)}.", callback=_known_learner
+    ),
+]
+PresetName = Annotated[
+    Preset | None,
+    typer.Option("--preset", help="paper uses the learners as they were published, without Mimic's additions."),
+]
 NEW_ACTION = "To teach an action that was never recorded, add --new-action."
 
-PartName = Annotated[str | None, typer.Option(metavar="NAME", help="Just one part of the action.")]
+PartName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Just one part of an action that has several, such as steer.")
+]
 CharacterName = Annotated[
-    str | None, typer.Option("--character", metavar="NAME", help="Which kind of companion, where a game has several.")
+    str | None,
+    typer.Option(
+        "--character", metavar="NAME", help="Which kind of companion, such as healer, where a game has several."
+    ),
 ]
 Purpose = Literal["ask", "look", "teach", "list"]
 """What a command does with a companion, which settles whose it gets with no --character. See `choose_character`."""
 OnlyPreview = Annotated[bool, typer.Option("--preview", help="Say what would change, and store nothing.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+AsJson = Annotated[
+    bool,
+    typer.Option(
+        "--json", help="Print one JSON value in place of text. Warnings that are not part of it go to standard error."
+    ),
+]
 
 
 def _setting(name: str, metavar: str, help_: str, **limits: Any) -> Any:
@@ -61,26 +84,75 @@ def _settings(
     preset: PresetName = None,
     derive: Annotated[
         list[str] | None,
-        _setting("--derive", "NAME", "A feature to work out: 'previous action', 'a minus b', 'a + 8 * b', or none."),
+        _setting(
+            "--derive",
+            "NAME",
+            "An extra feature to work out, such as 'previous action', 'a minus b' or 'a + 8 * b'. Repeat it for more, "
+            "or give none to clear them.",
+        ),
     ] = None,
     sums: Annotated[
         bool | None,
-        _setting("--sums/--no-sums", "", "Whether to look for weighted sums of numbers.", show_default=False),
+        _setting(
+            "--sums/--no-sums",
+            "",
+            "Whether to look for helpful sums of features, such as height + 8 × rise. It does by default.",
+            show_default=False,
+        ),
     ] = None,
     reaction: Annotated[
-        int | None, _setting("--reaction", "STEPS", "The player's reaction time.", min=0, max=MAX_REACTION)
+        int | None,
+        _setting(
+            "--reaction",
+            "STEPS",
+            "The player's reaction time: each state is matched with the action this many steps later. The default is "
+            "0.",
+            min=0,
+            max=MAX_REACTION,
+        ),
     ] = None,
     pruning: Annotated[
         float | None,
-        _setting("--pruning", "0.1..10", "Over 1 gives a smaller tree, and under 1 a finer one.", min=0.1, max=10),
+        _setting(
+            "--pruning",
+            "0.1..10",
+            "Over 1 gives a tree with fewer rules, and under 1 one with more. By default Mimic chooses.",
+            min=0.1,
+            max=10,
+        ),
     ] = None,
     equalise: Annotated[
-        float | None, _setting("--equalise", "0..1", "How much more rare actions count.", min=0, max=1)
+        float | None,
+        _setting(
+            "--equalise",
+            "0..1",
+            "How much to favour rare actions, from 0 (not at all) to 1 (fully). The default is 0, or 1 for the paper "
+            "preset's networks.",
+            min=0,
+            max=1,
+        ),
     ] = None,
     variety: Annotated[
-        float | None, _setting("--variety", "0..1", "1 draws each action as often as its share.", min=0, max=1)
+        float | None,
+        _setting(
+            "--variety",
+            "0..1",
+            "0 always takes the first choice, and 1 picks at random by the learner's scores. The default is 0, or 1 "
+            "for mlp-recurrent.",
+            min=0,
+            max=1,
+        ),
     ] = None,
-    seed: Annotated[int | None, _setting("--seed", "N", "For draws and networks.", min=0, max=MAX_SEED)] = None,
+    seed: Annotated[
+        int | None,
+        _setting(
+            "--seed",
+            "N",
+            "The same seed gives the same random picks, and the same networks. The default is 0.",
+            min=0,
+            max=MAX_SEED,
+        ),
+    ] = None,
 ) -> dict[str, Any]:
     derived = tuple(name for name in derive if name != "none") if derive else None
     given = {"preset": preset, "derive": derived, "equalise": equalise, "variety": variety, "seed": seed}

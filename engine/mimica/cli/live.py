@@ -25,8 +25,19 @@ from mimica.cli.inputs import (
     warn_of_skipped,
 )
 from mimica.data.wording import count, listing
-from mimica.flags import ACTION_HELP, IGNORE_HELP, TABLE_HELP, split_names
-from mimica.host.endpoints import LOOPBACK, Endpoint, parse_address
+from mimica.flags import (
+    ACTION_HELP,
+    BIND_HELP,
+    CONNECT_HELP,
+    FOLLOW_HELP,
+    IGNORE_HELP,
+    PORT_HELP,
+    RANGES_HELP,
+    TABLE_HELP,
+    TOKEN_HELP,
+    split_names,
+)
+from mimica.host.endpoints import DEFAULT_PORT, LOOPBACK, Endpoint, parse_address
 from mimica.host.launch import READY
 from mimica.host.replay import replay as play
 from mimica.learners import DEFAULT_LEARNER
@@ -43,9 +54,7 @@ STANDARD_ERROR = 2
 
 ActionColumns = Annotated[list[str] | None, typer.Option("--action", metavar="COL,…", help=ACTION_HELP)]
 IgnoreOption = Annotated[list[str] | None, typer.Option("--ignore", metavar="COL,…", help=IGNORE_HELP)]
-Token = Annotated[
-    str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help="What a game's hello must carry.")
-]
+Token = Annotated[str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help=TOKEN_HELP)]
 
 
 class _BackgroundStderr:
@@ -71,23 +80,38 @@ class _BackgroundStderr:
 def serve(
     session: SessionFile,
     port: Annotated[
-        int | None, typer.Option("--port", metavar="PORT", help="The game connects here. 0 picks one.")
+        int | None, typer.Option("--port", metavar="PORT", help=f"{PORT_HELP} The default is {DEFAULT_PORT}.")
     ] = None,
-    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Connect to a game that listens.")] = None,
-    follow: Annotated[Path | None, typer.Option(metavar="LOG", help="Follow a log as it is written.")] = None,
-    bind: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen. Others need --token.")] = LOOPBACK,
+    connect: Annotated[str | None, typer.Option(metavar="HOST:PORT", help=CONNECT_HELP)] = None,
+    follow: Annotated[Path | None, typer.Option(metavar="LOG", help=FOLLOW_HELP)] = None,
+    bind: Annotated[str, typer.Option(metavar="ADDRESS", help=BIND_HELP)] = LOOPBACK,
     token: Token = None,
     learner: LearnerName = DEFAULT_LEARNER,
     preset: PresetName = None,
     action: ActionColumns = None,
     ignore: IgnoreOption = None,
     use: Annotated[
-        list[str] | None, typer.Option("--use", metavar="COL,…", help="Features never to ignore by default.")
+        list[str] | None,
+        typer.Option(
+            "--use", metavar="COL,…", help="Features to learn from, even if Mimic would ignore them by default."
+        ),
     ] = None,
     character: CharacterName = None,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
-    """Store a running game's pairs, learn from them and answer its companions, until Ctrl+C."""
+    """Run a host: store a running game's pairs, learn from them and answer its companions.
+
+    It makes the session if there is none, prints `listening on 127.0.0.1:PORT` when it is ready, and runs until Ctrl+C
+    or `mimica stop`. Connections and refused lines are reported on standard error. The exit status is 2 if anything
+    that it was sent could not be stored.
+
+    --preset and --use are stored in the session. --action and --ignore say how to read a table for --follow, and
+    columns that are ignored there are not stored.
+
+    While it runs, `mimica verdict`, `rule`, `undo` and the like hold from its next answer.
+
+    Example: `mimica serve play.mimic --port 7457`
+    """
     columns = split_names(action), split_names(ignore), split_names(use)
     live = Endpoint(port, connect, follow, bind, token, *columns, (character or "").strip())
     if (action or ignore) and not follow:
@@ -117,19 +141,36 @@ def stop(session: SessionFile, json: AsJson = False) -> None:
 
 @app.command()
 def replay(
-    log: Annotated[Path, typer.Argument(metavar="LOG")],
-    to: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where Mimic listens.")],
-    speed: Annotated[float | None, typer.Option(metavar="X", help="Times the recorded pace. 0 is flat out.")] = None,
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="The log to play.")],
+    to: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help=f"Where the host listens, such as {LOOPBACK}:{DEFAULT_PORT}.")
+    ],
+    speed: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X",
+            help="1 is the recorded speed, with waits cut to 5 seconds, and 0 is as fast as possible. For a log with "
+            "no times, 1 is 30 pairs a second. The default is 1, or 0 with no times.",
+        ),
+    ] = None,
     token: Token = None,
     action: ActionColumns = None,
     ignore: IgnoreOption = None,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Play about this many rows.")] = None,
-    ranges: Annotated[int | None, typer.Option(metavar="N", help="How many ranges a continuous action gets.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="Play only about this many rows, from all through the log.")
+    ] = None,
+    ranges: Annotated[int | None, typer.Option(metavar="N", help=RANGES_HELP)] = None,
     table: Annotated[str | None, typer.Option(metavar="NAME", help=TABLE_HELP)] = None,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Play a log to a host, as a live game would."""
+    """Play a log to a host, as a live game would.
+
+    It sends the log's pairs, asks, verdicts, episodes and scenes, obeys Pause, and ends once everything is stored and
+    learned.
+
+    Example: `mimica replay play.csv --to 127.0.0.1:7457 --speed 0`
+    """
     host, port = parse_address(to)
     if speed is not None and not speed >= 0:
         raise MimicError(f"--speed cannot be {speed:g}. Give 1 for the recorded pace, 10 for ten times that, or 0.")
@@ -151,10 +192,21 @@ def replay(
 @app.command()
 def audit(
     session: SessionFile,
-    every: Annotated[bool, typer.Option("--all", help=f"Go through every model, not {MOST_MODELS} at most.")] = False,
+    every: Annotated[
+        bool,
+        typer.Option(
+            "--all",
+            help="Check the decisions of every model. Each must be trained again, so by default it takes at most "
+            f"{MOST_MODELS}, from the first to the last.",
+        ),
+    ] = False,
     json: AsJson = False,
 ) -> None:
-    """Work out recorded decisions again, each with the model that made it. Exits with 1 if any differs."""
+    """Check that live decisions come out the same when they are worked out again.
+
+    Each is worked out by the model that made it, and the action, the ranking and the context are compared. The exit
+    status is 1 if any differs.
+    """
     opened = open_session(session)
     total, (checked, differing) = len(opened.history.decisions), audit_session(opened, None if every else MOST_MODELS)
     if json:

@@ -24,7 +24,10 @@ def playtest(
     results: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write every estimate and test.")] = None,
     json: AsJson = False,
 ) -> None:
-    """Say what a blind playtest's answers show."""
+    """Say what a blind playtest's answers show.
+
+    The playtest's own file is never changed. An existing CSV file is replaced.
+    """
     # On Windows and macOS, names that differ only in case are one file.
     if answers and results and str(answers.resolve()).casefold() == str(results.resolve()).casefold():
         raise MimicError(f"--answers and --results both name {answers}. Give each a file of its own.")

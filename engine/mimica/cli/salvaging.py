@@ -16,9 +16,16 @@ app = typer.Typer()
 
 @app.command("salvage")
 def salvage_(
-    session: SessionFile, rescued: Annotated[Path, typer.Argument(metavar="NEW_SESSION")], json: AsJson = False
+    session: SessionFile,
+    rescued: Annotated[
+        Path, typer.Argument(metavar="NEW_SESSION", help="The .mimic file to make. It must not exist yet.")
+    ],
+    json: AsJson = False,
 ) -> None:
-    """Copy what can still be read of a damaged session into a new one."""
+    """Copy what can still be read of a damaged session into a new one.
+
+    Example: `mimica salvage play.mimic rescued.mimic`
+    """
     salvage(session, rescued)
     opened = Session.open(rescued)
     note = f"Rescued {count(opened.history.pair_count, 'pair')} and {count(len(opened.verdicts), 'verdict')}."

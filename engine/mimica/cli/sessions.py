@@ -36,7 +36,12 @@ app = typer.Typer()
 @app.command()
 @with_column_flags
 def inspect(source: Source, choices: ColumnChoices, character: CharacterName = None, json: AsJson = False) -> None:
-    """Count the pairs, actions and features, and list the lines that were skipped."""
+    """Count the pairs, actions and features, and list the lines that were skipped.
+
+    It also lists each log and live run in a session, and any warnings. Nothing is stored.
+
+    Example: `mimica inspect play.csv --action jump,move`
+    """
     session, companion = open_source(source, choices, {}, character, "list", quiet=True)
     sources, notices = sources_of(session.history, companion), session.notices if json else None
     summary = Summary.of(companion, session.history, merges=likely_merges(companion, session.history))
@@ -46,17 +51,32 @@ def inspect(source: Source, choices: ColumnChoices, character: CharacterName = N
 @app.command("import")
 @with_column_flags
 def import_(
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of them, or saved teaching.")],
+    logs: Annotated[
+        list[Path], typer.Argument(metavar="LOG...", help="Logs, folders of logs, saved teaching or exported verdicts.")
+    ],
     session: SessionFile,
     choices: ColumnChoices,
     character: CharacterName = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="[N=]SIDE", help="Where teaching clashes: mine, theirs or both. With N, in that clash."),
+        typer.Option(
+            metavar="[N=]SIDE",
+            help="What to keep where teaching clashes: mine, theirs or both. To settle one clash, give its number, as "
+            "in 2=theirs, and repeat it for others.",
+        ),
     ] = None,
     json: AsJson = False,
 ) -> None:
-    """Make a session from logs, or add logs or teaching to one. What is already there is not added again."""
+    """Make a session from logs, or add logs or saved teaching to one.
+
+    A log that is already in the session is not added again. If it has grown, only its new lines are. The flags for
+    reading are stored in the session. While a host is running, send a log to it with `mimica replay` instead.
+
+    Saved teaching and exported verdicts are merged after any logs, and one `mimica undo` takes that back. If they clash
+    with your teaching and --keep does not settle every clash, none of it is merged and the exit status is 1.
+
+    Example: `mimica import monday.csv tuesday.csv play.mimic`
+    """
     if misplaced := next(filter(is_session_file, logs), None):
         if misplaced.is_file():
             Session.open(misplaced).close()  # If it is some other database, this says so.
@@ -114,7 +134,13 @@ def _print_clashes(unsettled: Unsettled, session: Session, notes: list[str], as_
 @app.command()
 @with_column_flags
 def columns(session: SessionFile, choices: ColumnChoices, preview: OnlyPreview = False, json: AsJson = False) -> None:
-    """Change how a session's columns are understood. No verdict is lost, and `mimica undo` takes it back."""
+    """Change how a session's columns are read: the action, what is ignored, and the names.
+
+    No verdict is lost, and `mimica undo` takes the change back. The action cannot be changed once a game has been
+    answered from the session.
+
+    Example: `mimica columns play.mimic --rename hp=health --ignore walls`
+    """
     if choices.rows_only != ColumnChoices():
         flag = "--sample" if choices.table is None else "--table"
         raise MimicError(f"A session's pairs are all stored, so {flag} has no use here. Give it to `mimica import`.")
@@ -130,7 +156,12 @@ def columns(session: SessionFile, choices: ColumnChoices, preview: OnlyPreview =
 @app.command()
 @with_learning_flags
 def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = False) -> None:
-    """Store settings in a session, or with no flags list them. `mimica undo` takes a change back."""
+    """Store learner settings in a session, and list them all.
+
+    With no flags it only lists them. It works while a host is running, and `mimica undo` takes a change back.
+
+    Example: `mimica configure play.mimic --equalise 0.5`
+    """
     with open_session(session) as opened:
         opened.configure(**settings)
         stored = msgspec.to_builtins(opened.settings)

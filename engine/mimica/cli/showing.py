@@ -40,7 +40,7 @@ from mimica.util.errors import MimicError
 app = typer.Typer()
 
 MOST_LISTED = 20
-VERSION_CHOICES = "now, untaught, the id of a change for just before it, or another .mimic session"
+VERSION_CHOICES = "now, untaught, a change's id (for the companion just before it), or another .mimic session"
 
 
 @app.command()
@@ -55,7 +55,12 @@ def report(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Write one web page on what it learned, how like the player it is, what was corrected, and the bookmarks."""
+    """Write one web page about the companion, for people who have never seen Mimic.
+
+    It says what the companion learned, how like the player it is and what was corrected, and shows the bookmarks.
+
+    Example: `mimica report play.mimic --to report.html`
+    """
     from mimica.export.report import write_report
 
     session, companion = open_source(source, choices, settings, character, "look")
@@ -70,15 +75,25 @@ def compare_(
     source: Source,
     choices: ColumnChoices,
     settings: dict[str, Any],
-    before: Annotated[str | None, typer.Option(metavar="POINT", help=f"One of: {VERSION_CHOICES}.")] = None,
-    after: Annotated[str, typer.Option(metavar="POINT", help="Likewise.")] = "now",
+    before: Annotated[
+        str | None, typer.Option(metavar="POINT", help=f"The first companion: {VERSION_CHOICES}.")
+    ] = None,
+    after: Annotated[str, typer.Option(metavar="POINT", help="The second companion, given in the same way.")] = "now",
     learner: LearnerName = DEFAULT_LEARNER,
-    before_learner: Annotated[str | None, typer.Option(metavar="NAME", help="Another learner, for before.")] = None,
+    before_learner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The first companion's learner. By default both use --learner.")
+    ] = None,
     part: PartName = None,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Ask two companions at the same moments: by default, before teaching and now."""
+    """Ask two companions at every moment of SOURCE, and list where they differ.
+
+    By default it compares the companion before any teaching with the companion now. With --before-learner it compares
+    two learners as they are now.
+
+    Example: `mimica compare play.mimic --before last-week.mimic`
+    """
     learners = before_learner or learner, learner
     for name in learners:
         require_learner(name)
@@ -167,15 +182,22 @@ def bookmark(
     session: SessionFile,
     caption: Annotated[str | None, typer.Argument(metavar="[CAPTION]", help="What the moment shows.")] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="A recorded pair, counted from 0.")] = None,
-    decision: Annotated[int | None, typer.Option(metavar="N", help="A live decision, as it acted.")] = None,
-    now: Annotated[bool, typer.Option("--now", help="With --decision: as it would act now.")] = False,
-    remove: Annotated[int | None, typer.Option(metavar="N", help="Take one out, counting from 1.")] = None,
+    decision: Annotated[
+        int | None, typer.Option(metavar="N", help="The number of a live decision, to show as it acted.")
+    ] = None,
+    now: Annotated[bool, typer.Option("--now", help="With --decision: use the companion as it is now.")] = False,
+    remove: Annotated[int | None, typer.Option(metavar="N", help="Take out this bookmark, counted from 1.")] = None,
     part: PartName = None,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Add a moment to the tour, or take one out, and list the tour."""
+    """Add a moment to the tour, or take one out, and list the tour.
+
+    To add one, give a caption, and --at or --decision.
+
+    Example: `mimica bookmark play.mimic 'Nothing to repair' --at 100`
+    """
     if [at, decision, remove].count(None) < 2 or (caption is None) != (at is None and decision is None):
         raise MimicError("To add a bookmark, give a caption and one of --at ROW and --decision N. Or give --remove N.")
     with open_session(session) as opened:

@@ -44,21 +44,46 @@ from mimica.util.errors import MimicError, silent
 app = typer.Typer()
 
 LOG_HELP = "An imported log, by its path or name, or a live run, as `inspect` lists them."
-Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for whoever reads it later.")]
-NewAction = Annotated[bool, typer.Option("--new-action", help="Allow an action that was never recorded.")]
+Note = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TEXT", help="Why you gave it, for whoever reads it later. An empty note takes an earlier one away."
+    ),
+]
+NewAction = Annotated[
+    bool,
+    typer.Option(
+        "--new-action", help="Allow an action that was never recorded. Otherwise one is refused as a likely typo."
+    ),
+]
 
 
 @app.command()
 def verdict(
     session: SessionFile,
-    kind: Annotated[Literal["approve", "reject"], typer.Argument(metavar="approve|reject")],
-    state: Annotated[str, typer.Option(metavar="JSON", help="The state that is judged.")],
-    action: Annotated[
-        str, typer.Option(metavar="A", help="The action that is judged, or one part of it: 'fire=true'.")
+    kind: Annotated[
+        Literal["approve", "reject"],
+        typer.Argument(metavar="approve|reject", help="approve keeps the action, and reject bars it."),
     ],
-    instead: Annotated[str | None, typer.Option(metavar="B", help="With reject: what to do there.")] = None,
+    state: Annotated[
+        str, typer.Option(metavar="JSON", help="""The state that is judged, such as `'{"health": 20}'`.""")
+    ],
+    action: Annotated[
+        str,
+        typer.Option(
+            metavar="A",
+            help="The action that is judged. For an action with parts, give it all as JSON, or one part, such as "
+            "fire=true or steer=0.3.",
+        ),
+    ],
+    instead: Annotated[str | None, typer.Option(metavar="B", help="With reject: the action to take instead.")] = None,
     reach: Annotated[
-        str, typer.Option(metavar="WHERE", help="proposed, state, everywhere, or conditions: 'gold < 50 and …'.")
+        str,
+        typer.Option(
+            metavar="WHERE",
+            help="Where it applies: proposed (where Mimic suggests), state (this state only), everywhere, or "
+            "conditions such as 'gold < 50 and enemies >= 3'.",
+        ),
     ] = "proposed",
     note: Note = None,
     new_action: NewAction = False,
@@ -68,7 +93,13 @@ def verdict(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Approve or reject an action in a state. The verdict binds every learner and preset."""
+    """Approve or reject an action in a state.
+
+    The verdict holds at once for every learner and preset, even while a host is running. --learner only affects the
+    proposed reach and the preview.
+
+    Example: `mimica verdict play.mimic reject --state '{"health": 20}' --action Wait --instead Heal`
+    """
     if kind == "approve" and instead is not None:
         raise MimicError("--instead goes with reject. To approve an action, leave it out.")
     with open_to_teach(session, character) as opened:
@@ -105,17 +136,26 @@ def _scope_words(verdict: Verdict, companion: Companion) -> str:
 @app.command()
 def edit(
     session: SessionFile,
-    change: Annotated[int, typer.Argument(metavar="ID")],
+    change: Annotated[int, typer.Argument(metavar="ID", help="As `mimica verdicts` or `mimica rules` lists it.")],
     reach: Annotated[
         str | None,
-        typer.Option(metavar="WHERE", help="Conditions, or everywhere. For a verdict, also proposed or state."),
+        typer.Option(
+            metavar="WHERE",
+            help="Where it applies: conditions such as 'gold < 50', or everywhere. A verdict also takes proposed or "
+            "state.",
+        ),
     ] = None,
     note: Note = None,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
     json: AsJson = False,
 ) -> None:
-    """Change the reach or the note of a verdict or a rule. `mimica verdicts` and `mimica rules` give the ids."""
+    """Change where a verdict or rule applies, or its note.
+
+    A verdict keeps its id, and a rule gets a new one.
+
+    Example: `mimica edit play.mimic 4 --reach 'health < 40'`
+    """
     with open_session(session) as opened:
         opened.character = opened.character_of(change)
         companion = opened.to_teach()
@@ -127,7 +167,7 @@ def edit(
 
 @app.command()
 def verdicts(session: SessionFile, character: CharacterName = None, json: AsJson = False) -> None:
-    """List the verdicts, the oldest first, with their reaches and notes."""
+    """List the verdicts, the oldest first, with where each applies and its note."""
     choose_character(opened := open_session(session), character, "list")
     companion = opened.acting()
     listed = [
@@ -155,9 +195,22 @@ def _describe_proposal(proposal: Proposal, label: Label) -> tuple[list[str], dic
 @app.command()
 def rule(
     session: SessionFile,
-    kind: Annotated[RuleKind, typer.Argument(metavar="always|never|pause")],
-    action: Annotated[str | None, typer.Option(metavar="A", help="A pause rule may leave it out.")] = None,
-    when: Annotated[str, typer.Option(metavar="CONDITIONS", help="Such as 'health < 20 and gold >= 50'.")] = "",
+    kind: Annotated[RuleKind, typer.Argument(metavar="always|never|pause", help="The kind of rule.")],
+    action: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A",
+            help="The action, or one part of it, such as fire=true. A never or pause rule can give an axis a limit, "
+            "such as 'steer>0.5'. A pause rule needs no action.",
+        ),
+    ] = None,
+    when: Annotated[
+        str,
+        typer.Option(
+            metavar="CONDITIONS",
+            help="When it applies, such as 'health < 20 and gold >= 50'. By default it always does.",
+        ),
+    ] = "",
     note: Note = None,
     new_action: NewAction = False,
     preview: OnlyPreview = False,
@@ -165,7 +218,13 @@ def rule(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Add a rule, which comes before verdicts and before anything learned."""
+    """Add a rule: always or never do an action, or pause a live game, under some conditions.
+
+    Rules override verdicts and anything learned. A new rule goes at the end of the list, and where two clash, the
+    earlier one wins.
+
+    Example: `mimica rule play.mimic always --action Heal --when 'health < 20'`
+    """
     with open_to_teach(session, character) as opened:
         companion = opened.to_teach()
         action = action and parse_action(action, companion, new_action)
@@ -176,15 +235,28 @@ def rule(
 @app.command()
 def mute(
     session: SessionFile,
-    at: Annotated[list[int] | None, typer.Option(metavar="ROW", help="The stretch that holds this pair.")] = None,
+    at: Annotated[
+        list[int] | None,
+        typer.Option(
+            metavar="ROW",
+            help="The unbroken run of one action that has this pair in it, counted from 0. Repeat it for more.",
+        ),
+    ] = None,
     log: Annotated[str | None, typer.Option(metavar="NAME", help=LOG_HELP)] = None,
-    player: Annotated[str | None, typer.Option(metavar="NAME", help="All that one player does.")] = None,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Everything that this player did, or does later.")
+    ] = None,
     preview: OnlyPreview = False,
     learner: LearnerName = DEFAULT_LEARNER,
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """Stop learning from a stretch, a log or a player. The pairs stay in the recording."""
+    """Stop learning from a stretch of play, a log or a player.
+
+    Give one of --at, --log and --player. The pairs stay in the recording, and `mimica remove` takes the mute away.
+
+    Example: `mimica mute play.mimic --at 100 --preview`
+    """
     with open_to_teach(session, character) as opened:
         name = log and _log_name(log, opened)
         draft = drafts.mute(opened.to_teach(), sources_of(opened.history), at or (), name, player)
@@ -283,7 +355,10 @@ def rules(
     character: CharacterName = None,
     json: AsJson = False,
 ) -> None:
-    """List the rules, the first of which wins, and what is muted."""
+    """List the rules and mutes, or switch a rule on or off, or move it to the top.
+
+    Where two rules clash, the earlier one wins. A rule that is switched or moved gets a new id.
+    """
     if [on, off, first].count(None) < 2:
         raise MimicError("Give one of --on, --off and --first at a time: a rule that is changed gets a new id.")
     with open_session(session) as opened:
@@ -313,11 +388,18 @@ def rules(
 @app.command()
 def remove(
     session: SessionFile,
-    change: Annotated[int | None, typer.Argument(metavar="[ID]")] = None,
+    change: Annotated[
+        int | None, typer.Argument(metavar="[ID]", help="As `mimica verdicts` or `mimica rules` lists it.")
+    ] = None,
     log: Annotated[str | None, typer.Option(metavar="NAME", help=LOG_HELP)] = None,
     json: AsJson = False,
 ) -> None:
-    """Take away one verdict, rule or mute, and keep the later ones. Or take out a log, as if it had never come."""
+    """Take away one verdict, rule or mute, or take a log out of the session.
+
+    Later verdicts and rules stay, and `mimica undo` brings back what was removed.
+
+    Example: `mimica remove play.mimic --log monday.csv`
+    """
     if (change is None) == (log is None):
         raise MimicError("Say what to remove: the ID of a verdict, rule or mute, or else --log NAME.")
     with open_session(session) as opened:
@@ -332,7 +414,10 @@ def remove(
 
 @app.command()
 def undo(session: SessionFile, json: AsJson = False) -> None:
-    """Take back the latest verdict or other change."""
+    """Take back the latest change.
+
+    That is a verdict, rule, mute, removal, setting, choice of columns, retrain or merge of teaching.
+    """
     _undo_or_redo(session, "undone", json)
 
 

@@ -19,7 +19,9 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 @cli.command()
 def run(
-    game_id: Annotated[str, typer.Argument(metavar="ID", help="As for gymnasium.make.")] = gym.LANDER,
+    game_id: Annotated[
+        str, typer.Argument(metavar="ID", help="The game's id, as gymnasium.make takes it.")
+    ] = gym.LANDER,
     port: process.Port = DEFAULT_PORT,
     seed: Annotated[int | None, typer.Option(min=0, metavar="N", help="For the same episodes every time.")] = None,
     taught: Annotated[str, typer.Option(hidden=True)] = "null",

@@ -25,9 +25,14 @@ def run(
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Let the scripted player play, and teach.")] = False,
     seed: Annotated[int | None, typer.Option(metavar="N", help="For the same start every time.")] = None,
-    seconds: Annotated[float, typer.Option(min=0, metavar="N", help="End after so long.", show_default=False)] = 0,
+    seconds: Annotated[
+        float, typer.Option(min=0, metavar="N", help="End after this many seconds.", show_default=False)
+    ] = 0,
     blind: Annotated[
-        str, typer.Option(metavar="NAME", help="Show only this name for the bot.", show_default=False)
+        str,
+        typer.Option(
+            metavar="NAME", help="Show only this code name for the bot, for a blind playtest.", show_default=False
+        ),
     ] = "",
     inside: process.Inside = False,
 ) -> None:

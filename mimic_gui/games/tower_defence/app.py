@@ -19,14 +19,24 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @cli.command()
 def run(
     port: process.Port = DEFAULT_PORT,
-    watch: Annotated[str | None, typer.Option(metavar="STYLE", help=f"A scripted player: {', '.join(STYLES)}.")] = None,
+    watch: Annotated[
+        str | None, typer.Option(metavar="STYLE", help=f"Watch a scripted player: {', '.join(STYLES)}.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="For the same waves every time.")] = None,
     blind: Annotated[
-        str | None, typer.Option(metavar="CODENAME", help="Play one round of a blind playtest, under this name.")
+        str | None,
+        typer.Option(
+            metavar="CODENAME",
+            help="Play one round of a blind playtest, under this code name. The exit status is 0 when the time is up, "
+            "and 3 if the game is closed before then.",
+        ),
     ] = None,
-    seconds: Annotated[int | None, typer.Option(min=1, metavar="N", help="With --blind: the round's length.")] = None,
+    seconds: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="With --blind: the round's length in seconds.")
+    ] = None,
     companion: Annotated[
-        Literal["taught", "random", "none"], typer.Option(help="With --blind. Only taught needs Mimic.")
+        Literal["taught", "random", "none"],
+        typer.Option(help="With --blind: which companion joins. Only taught needs Mimic to be listening."),
     ] = "taught",
     inside: process.Inside = False,
 ) -> None:
