@@ -24,6 +24,7 @@ from mimica.cli.inputs import (
     warn,
     warn_of_skipped,
 )
+from mimica.client import DEFAULT_PORT
 from mimica.data.wording import count, listing
 from mimica.flags import (
     ACTION_HELP,
@@ -37,7 +38,7 @@ from mimica.flags import (
     TOKEN_HELP,
     split_names,
 )
-from mimica.host.endpoints import DEFAULT_PORT, LOOPBACK, Endpoint, parse_address
+from mimica.host.endpoints import LOOPBACK, Endpoint, parse_address
 from mimica.host.launch import READY
 from mimica.host.replay import replay as play
 from mimica.learners import DEFAULT_LEARNER
