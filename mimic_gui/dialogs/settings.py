@@ -26,7 +26,7 @@ from mimica.data.wording import rounded
 from mimica.learners import derived_candidates
 from mimica.util.errors import MimicError
 
-EQUALISING = {None: "As the preset does", 0: "No", 0.5: "Somewhat", 1: "Fully"}
+EQUALISING = {None: "Default: no", 0: "No", 0.5: "Somewhat", 1: "Fully"}
 VARIETY = {
     None: "Only for the recurrent network",
     0: "None: always its first choice",
@@ -96,9 +96,7 @@ class SettingsDialog(Dialog):
             "Preset", {"default": "Default", "paper": "Paper: the published methods"}, settings.preset
         )
         self.equalise = _choices("Make rare actions count for more", EQUALISING, settings.equalise)
-        self.equalise.setToolTip(
-            "The default preset does not favour them. The paper preset does, for its networks only"
-        )
+        self.equalise.setToolTip("Count each pair of a rare action several times, so that common ones do not drown it")
         self.variety = _choices("Variety", VARIETY, settings.variety)
         waits = {None: "Whichever is called Wait or Idle"} | actions
         self.idle = _choices("The action that means waiting", waits, settings.idle)
@@ -214,6 +212,9 @@ class SettingsDialog(Dialog):
         return line
 
     def _offer_what_applies(self) -> None:
+        self.equalise.setItemText(
+            0, "Default: in the networks only" if self.preset.currentData() == "paper" else EQUALISING[None]
+        )
         habits = self.follow_through, self.keep_pace, self.idle
         for widget in (self.sums, self.pruning, self.by_stretch, self.smoothing, *habits):
             widget.setEnabled(self.preset.currentData() != "paper")

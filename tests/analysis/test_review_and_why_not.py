@@ -65,8 +65,8 @@ def test_what_poor_episodes_ended_in_leads_the_list_with_the_latest_novelty_firs
         session.history.apply([Outcome(outcome, len(ROWS), (Participant(None, True, len(ROWS), len(states)),), asks)])
     timeline = session.timeline()
     first, second, *rest = review(session.companion, timeline, "tree")
-    assert first.words.startswith("an episode ended with health under") and timeline.state(first.row)["health"] == -30
-    assert second.words == "an episode ended with gold over 190, which it had never seen"
+    assert first.words.startswith("it had never seen health under") and timeline.state(first.row)["health"] == -30
+    assert second.words == "it had never seen gold over 190, and an episode ended there"
     assert "ended" not in [item.reason for item in rest]
     decided = timeline.decided(first.row)
     session.approve(decided.state, decided.action, decision=decided.number, reach="state")
@@ -87,7 +87,7 @@ def test_a_real_log_gives_a_short_list_that_leads_with_mistakes(name):
     assert 5 <= len(items) <= QUEUE_LENGTH and len({item.row for item in items}) == len(items)
     for item in items[:5]:
         assert item.action == held_out.decide(timeline, "tree", item.row).action != timeline.action(item.row)
-        assert item.alike or item.words.startswith("the player never did this when")
+        assert item.alike or item.words.endswith("the player never did this then")
 
 
 def dodging_play():

@@ -238,7 +238,7 @@ def test_a_pick_that_holds_only_close_by_does_not_spread_when_a_column_is_ignore
 
 def test_the_queue_leads_with_what_the_player_never_did(pacman):
     first = review(pacman.acting(), pacman.timeline(), "tree")[0]
-    assert first.words == f"the player never did this when legal_{first.action} is false"
+    assert first.words == f"legal_{first.action} is false: the player never did this then"
     assert pacman.timeline().state(first.row)[f"legal_{first.action}"] is False
 
 

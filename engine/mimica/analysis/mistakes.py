@@ -55,7 +55,7 @@ class Mistake(NamedTuple):
             return words + f", {count(self.times, 'time')} like this" * (self.times > 1)
         if self.never:
             return (
-                f"the player never did this when {condition_words(self.never.condition, switches=switches_of(label))}"
+                f"{condition_words(self.never.condition, switches=switches_of(label))}: the player never did this then"
             )
         return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
 

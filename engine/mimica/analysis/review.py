@@ -145,7 +145,7 @@ class _Reviewer:
                 for words, rows in gaps_at_end(self._shown, timeline, decisions[actors == actor][-LAST_DECISIONS:]):
                     row = int(rows[len(rows) // 2])
                     if self._unchanged_decision(row, action := timeline.action(row)):
-                        words = f"an episode ended with {words}, which it had never seen"
+                        words = f"it had never seen {words}, and an episode ended there"
                         yield ReviewItem(row, action, ENDED, words, 1 / len(rows), np.array([row]))
 
     def items(self) -> Iterator[ReviewItem]:

@@ -44,7 +44,7 @@ Basis = Literal["state", "small", "near", "edge", "mending", "never", "reason", 
 Cause = Literal["player", "never shown", "earlier verdict"]
 CAUSES: dict[Cause, str] = {
     "player": "The player did this here.",
-    "never shown": "It is guessing: it was not shown this here.",
+    "never shown": "It is guessing from other moments: it was not shown this here.",
     "earlier verdict": "An earlier verdict led to this.",
 }
 """The kinds of mistake that a rejection can be about, each as it is said to the designer."""

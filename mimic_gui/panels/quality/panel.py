@@ -69,7 +69,7 @@ class QualityPage(QWidget):
             card("Which learner", self.scores_hint, self.scores, row(STRETCH, self.ten_fold)),
             card("Where it differs", self.confusion_hint, self.confusion),
             card("Mix of actions", self.mix_hint, self.mix),
-            card("Learning curve", "How the score grows as it learns from more of the play.", self.curve),
+            card("Learning curve", "The score as it learns from more play.", self.curve),
             card(
                 "Features that matter",
                 self.features_hint,

@@ -50,7 +50,7 @@ def test_what_the_player_never_did_is_offered_as_a_rule(taught):
     taught.go_to(next(row for row, (state, _) in enumerate(play()) if state["health"] > 90))
     judge(taught.workspace, False, "Heal")
     taught.settle()
-    assert taught.preview.cause.text() == "Why Heal? It is guessing: it was not shown this here."
+    assert taught.preview.cause.text() == "Why Heal? It is guessing from other moments: it was not shown this here."
     assert taught.preview.offer.text().startswith("The player never did Heal while health is 29.8 or more")
     taught.click(taught.preview.as_rule)
     taught.press("Return")
