@@ -46,7 +46,7 @@ def test_the_evidence_adds_up_to_the_number(session):
         scores = [score for _, score in decision.ranked]
         assert scores == sorted(scores, reverse=True) and sum(scores) == pytest.approx(1)
         ranked = session.explain(state, "bayes").parts["steer"]
-        assert ranked.output.range_of(ranked.value) == ranked.ranked[0].action and "median" in ranked.sentence
+        assert ranked.output.range_of(ranked.value) == ranked.ranked[0].action and "middle value" in ranked.sentence
 
 
 @pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp", "auto"])
