@@ -8,10 +8,12 @@ import numpy as np
 
 from mimic_gui.jobs.job import Job
 from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
-from mimic_gui.state.answers import OutputAnswers
+from mimic_gui.state.answers import OutputAnswers, PlayedAnswers
 from mimic_gui.state.workspace import Workspace
-from mimica.analysis.held_out import HeldOutCompanions
+from mimica.analysis.held_out import NOT_A_PAIR, HeldOutCompanions
+from mimica.analysis.played_through import played_through, played_title
 from mimica.analysis.timeline import Timeline
+from mimica.data.schema import Column, Ints
 
 BUDGET = 30.0
 """Seconds of work on one lane. The neighbours could take hours over a huge log."""
@@ -56,7 +58,7 @@ class AnswersJob(Job[None]):
         self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timeline: Timeline, task: Task
     ) -> Iterator[int]:
         """Answer one output, and after each slice yield how many rows are done."""
-        length, feature = len(timeline.played), timeline.pairs.action.feature
+        length = len(timeline.played)
         codes, done, size, spent, shown, rate = np.full(length, -1, np.int16), 0, 4, 0.0, 0.0, 0.0
         amounts = np.full(length, np.nan) if timeline.output.part else None
 
@@ -79,9 +81,7 @@ class AnswersJob(Job[None]):
                 actions = held_out.answers(timeline, learner, rows)
             else:
                 actions = timeline.answers(held_out.companion, learner, rows)
-            # A rule may name an action that no pair has, which the lane has no code for.
-            known = (feature.code(name) if name in feature.values else -1 for name in actions.feature.values)
-            codes[done : done + size] = actions.map_codes(known, -1, int)
+            codes[done : done + size] = _lane_codes(actions, timeline)
             if amounts is not None:
                 amounts[done : done + size] = actions.numbers
             took = time.monotonic() - began
@@ -93,3 +93,27 @@ class AnswersJob(Job[None]):
                 shown = spent
                 show()
             yield done
+        has_lane = done == length and not held_out.companion.layout.axes
+        played = self._play_through(held_out, use_held_out, learner, timeline, codes, task) if has_lane else None
+        task.post(partial(self.workspace.answers.set_played, played))
+
+    def _play_through(
+        self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timeline: Timeline, alone: Ints, task: Task
+    ) -> PlayedAnswers | None:
+        """Answer the pairs in turn, as Quality's test does: of very many, the latest."""
+        whole = held_out.companion
+        rows, codes, title = timeline.pair_rows[-whole.row_budget(learner, task) :], np.full_like(alone, -1), ""
+        for block, places in held_out.split(timeline, rows) if use_held_out else [(NOT_A_PAIR, np.arange(len(rows)))]:
+            companion, own = held_out.of_block(block), rows[places]
+            codes[own] = alone[own]
+            if its_title := played_title(companion, learner):
+                title = its_title
+                codes[own] = _lane_codes(played_through(companion, timeline, learner, own, task), timeline)
+        return PlayedAnswers(title, codes) if (codes[rows] != alone[rows]).any() else None
+
+
+def _lane_codes(actions: Column, timeline: Timeline) -> Ints:
+    """A rule may name an action that no pair has, which the lane has no code for."""
+    feature = timeline.pairs.action.feature
+    known = (feature.code(name) if name in feature.values else -1 for name in actions.feature.values)
+    return actions.map_codes(known, -1, int)

@@ -36,6 +36,8 @@ class Lane:
     """The rows where a later episode or run begins."""
     muted: Mask | None = None
     """Where it shows pairs that teach nothing."""
+    tip: str = ""
+    """What it shows, for when its name is pointed at."""
 
     def counts(self, starts: Ints, ends: Ints) -> Ints:
         """By range of rows: how many have no action, and then how many have each."""

@@ -1,5 +1,6 @@
 """What the companion would do at each row, as far as that has been worked out."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,15 @@ class OutputAnswers(NamedTuple):
     answered: int
 
 
+@dataclass(frozen=True, eq=False)
+class PlayedAnswers:
+    """The answers when it meets the pairs in turn, for an action with no axes."""
+
+    title: str
+    codes: Ints
+    """Each row's action code, or -1 where it has none or was not asked."""
+
+
 class Answers:
     """The timeline's companion lanes."""
 
@@ -28,6 +38,8 @@ class Answers:
         self._doc, self.changed = doc, Signal[()]()
         self.revision = 0
         """It goes up each time that the answers must be worked out afresh."""
+        self.played: PlayedAnswers | None = None
+        """There are these only if some differ from the answers at each moment alone."""
         self.reset()
         for signal in (learner.activated, shown.preference_changed):
             signal.connect(self.reset)
@@ -36,10 +48,16 @@ class Answers:
         self.revision += 1
         self._none = OutputAnswers(np.full(len(self._doc.timeline) if self._doc.snapshot else 0, -1, np.int16), None, 0)
         self._by_output: dict[str, OutputAnswers] = {}
+        # Its lane stays, empty, until it is worked out again, so that the panels do not jump at each verdict.
+        self.played = self.played and replace(self.played, codes=self._none.codes)
         self.changed.emit()
 
     def set(self, output: str, answers: OutputAnswers) -> None:
         self._by_output[output] = answers
+        self.changed.emit()
+
+    def set_played(self, played: PlayedAnswers | None) -> None:
+        self.played = played
         self.changed.emit()
 
     def of(self, output: str) -> OutputAnswers:

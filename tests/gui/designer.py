@@ -80,9 +80,10 @@ class Designer:
         return self.timeline.plot.lanes.scene_shown.highlight.tolist()
 
     def would_do(self):
-        """The timeline's last lane, once it is filled."""
+        """The timeline's lane of answers, once it is filled."""
         self.wait_for_lane()
-        actions, lane = self.workspace.doc.pairs.actions, self.timeline.plot.lanes.scene_shown.lanes[-1]
+        actions, lanes = self.workspace.doc.pairs.actions, self.timeline.plot.lanes.scene_shown.lanes
+        lane = lanes[-2 if self.workspace.answers.played else -1]
         return [actions[code] if 0 <= code < len(actions) else None for code in lane.codes]
 
     def pick(self, dropdown, text):

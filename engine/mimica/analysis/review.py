@@ -12,6 +12,7 @@ import numpy as np
 
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
+from mimica.analysis.played_through import played_through
 from mimica.analysis.results.episodes import played_episodes
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.unfamiliar import ShownStates, Unfamiliarity, gaps_at_end
@@ -104,6 +105,8 @@ class _Reviewer:
         self._companion = companion = held_out.companion
         self._neighbours = companion.neighbours(progress)
         self._axis = companion.recorded.axis
+        self._waits: dict[int, Ints] = {}
+        """By block: the rows at which it waits when it has its habits."""
         self._is_live = len(timeline.decision_rows) >= ENOUGH_DECISIONS
         if self._is_live:
             self._rows = timeline.decision_rows[-MOST_DECISIONS:]
@@ -163,10 +166,10 @@ class _Reviewer:
             rows, action = self._rows[stretches[place]], self._action(stretches[place][0])
             row = int(rows[len(rows) // 2])
             if row not in in_flicker and (decision := self._unchanged_decision(row, action)):
-                found = self._reason_by_length(action, len(rows), limits) or self._reason_by_state(
-                    decision, row, len(rows), judged, turn
-                )
-                yield from [ReviewItem(row, action, *found, rows)] if found else []
+                if too_long := self._too_long(action, rows, limits):
+                    yield too_long
+                elif found := self._reason_by_state(decision, row, len(rows), judged, turn):
+                    yield ReviewItem(row, action, *found, rows)
 
     def _action(self, place: int) -> str | None:
         return None if self._played.action.data[place] < 0 else self._played.action_at(place)
@@ -195,18 +198,35 @@ class _Reviewer:
                 limits[action] = max(lengths[played.action.data[starts] == code].max(initial=0) + 1.0, limits[None])
         return limits
 
-    def _reason_by_length(
-        self, action: str | None, length: int, limits: dict[str | None, float]
-    ) -> tuple[str, str, float] | None:
+    def _too_long(self, action: str | None, rows: Ints, limits: dict[str | None, float]) -> ReviewItem | None:
+        """An item for a stretch with no answer, or for as much of one as would go on too long in play."""
         if action is None:
-            return "no answer", "it had no answer", length
-        too_long = limits.get(action, limits[None])
-        words = (
-            "in this range {:,} times in a row, longer than the player ever was"
-            if self._axis
-            else "same choice {:,} times in a row"
-        )
-        return ("too long", words.format(length), length / too_long) if length >= too_long else None
+            return ReviewItem(int(rows[len(rows) // 2]), None, "no answer", "it had no answer", len(rows), rows)
+        limit = limits.get(action, limits[None])
+        kept = rows if self._is_live or len(rows) < limit else self._longest_with_habits(action, rows)
+        if len(kept) < limit:
+            return None
+        words = f"same choice {len(kept):,} times in a row"
+        if self._axis:
+            words = f"in this range {len(kept):,} times in a row, longer than the player ever was"
+        elif len(kept) < len(rows):
+            words = f"with habits, {len(kept):,} times in a row"
+        return ReviewItem(int(kept[len(kept) // 2]), action, "too long", words, len(kept) / limit, kept)
+
+    def _longest_with_habits(self, action: str, rows: Ints) -> Ints:
+        """The longest part of a stretch that no habit breaks, since in play a habit may end a wait."""
+        same = np.ones(len(rows), bool)
+        for block, places in self._held_out.split(self._timeline, rows):
+            companion = self._held_out.of_block(block)
+            if (pace := companion.habits(self._learner).pace) and pace.idle == action:
+                if block not in self._waits:
+                    own = self._rows[self._held_out.blocks_at(self._timeline, self._rows) == block]
+                    played = played_through(companion, self._timeline, self._learner, own, self._progress)
+                    self._waits[block] = own[played.data == played.feature.code(action)]
+                same[places] = np.isin(rows[places], self._waits[block])
+        breaks = np.flatnonzero(~np.concatenate([[False], same, [False]]))
+        longest = int(np.diff(breaks).argmax())
+        return rows[breaks[longest] : breaks[longest + 1] - 1]
 
     def _reason_by_state(
         self, decision: Decision, row: int, length: int, judged: Unfamiliarity, place: int

@@ -11,7 +11,7 @@ from mimica.data.action_layout import ActionLayout, Output
 from mimica.data.agent_state import AgentState
 from mimica.data.decision import Decision
 from mimica.data.pair_table import PairTable
-from mimica.data.schema import Column
+from mimica.data.schema import Column, Ints, Mask
 from mimica.data.values import State
 from mimica.learners import DEFAULT_LEARNER
 from mimica.learners.self_fed import play_through
@@ -117,7 +117,20 @@ def play_recorded(
 def play_output(
     companion: Companion, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent
 ) -> Column:
-    """The answers that `step` gives when each agent meets its recorded states in turn.
+    return play_recording(companion, pairs, learner, progress).answers
+
+
+class Played(NamedTuple):
+    """One output's answers at some states, and where a habit gave them in place of the learner."""
+
+    answers: Column
+    by_habit: Mask
+
+
+def play_recording(
+    companion: Companion, pairs: PairTable, learner: str, progress: Progress = silent, turns: Ints | None = None
+) -> Played:
+    """What `step` gives when each agent meets its recorded states in turn. A row's turn is its place, unless given.
 
     Rows where history, habits and the designer's teaching cannot interact are answered together, which is faster.
     """
@@ -126,8 +139,9 @@ def play_output(
     pairs = companion.prepare_table(pairs.without([each.name for each in derived]), learner)
     one_by_one = companion.variety(learner) or any(each.follows_actions for each in derived)
     answers = companion.column_of([]) if one_by_one else answers_in_bulk(pairs, model, companion.directives)
+    by_habit = np.zeros(len(pairs), bool)
     if not (habits or one_by_one):
-        return answers
+        return Played(answers, by_habit)
     in_bulk, amounts = answers.texts(), dict[int, float | None]()
     needs_step = np.ones(len(pairs)) if one_by_one else companion.directives.groups(pairs)
     recalled = {name for each in derived if each.is_recalled for name in each.of}
@@ -137,7 +151,11 @@ def play_output(
 
     def advance(agent: AgentState, row: int, t: float | None) -> AgentState:
         if needs_step[row] or habits.may_change(in_bulk[row], agent.habits):
-            decision, after, _ = step(companion, learner, agent, pairs.state(row), t, turn=row)
+            turn = row if turns is None else int(turns[row])
+            decision, after, _ = step(companion, learner, agent, pairs.state(row), t, turn=turn)
+            by_habit[row] = decision.override is not None and not (
+                decision.draw and decision.draw.action == decision.action
+            )
             amounts[row] = decision.amount
             return after
         state, then = remembered.state(row), habits.after(in_bulk[row], agent.habits)
@@ -146,4 +164,4 @@ def play_output(
         return agent.after(then, state, t)
 
     actions = play_through(pairs, advance, progress)
-    return companion.column_of([(action, amounts.get(row)) for row, action in enumerate(actions)])
+    return Played(companion.column_of([(action, amounts.get(row)) for row, action in enumerate(actions)]), by_habit)

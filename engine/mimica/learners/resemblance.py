@@ -39,7 +39,7 @@ class Difference(NamedTuple):
     words: str
     """As in "gold is 53 here, 10 to 45 there"."""
     brief: str
-    """As in "gold is 53 here, lower there"."""
+    """As in "gold is lower there"."""
     neighbours: int
     """How many of them differ in it."""
     share: float
@@ -86,7 +86,7 @@ def _differences(distance: Distance, state: State, neighbours: Ints, near: Float
         name, here = column.name, column.feature.coerce(state.get(column.name))
         there = list(map(column.value, neighbours[near[place] > 0].tolist()))
         own, theirs = _values_words(name, [here], switches, there), _values_words(name, there, switches, [here])
-        words, brief = (f"{name} is {own} here, {each} there" for each in (theirs, _side(here, there)))
+        words, brief = f"{name} is {own} here, {theirs} there", f"{name} is {_side(here, there)} there"
         yield Difference(name, words, brief, len(there), float(apart[place] / apart.sum()))
 
 

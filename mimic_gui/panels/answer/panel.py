@@ -13,6 +13,7 @@ from mimic_gui.panels.answer.presenter import (
     context_words,
     difference_words,
     model_words,
+    played_words,
     reason_words,
     tab_words,
     title_words,
@@ -46,7 +47,7 @@ class AnswerPanel(Panel):
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
-        self.watch(workspace.draft.changed)
+        self.watch(workspace.answers.changed, workspace.draft.changed)
         self.title.bold = False
         self.whole, self.to_whole = WholeAction(workspace), link("Whole action", "Explain and judge all of the action")
         self.whole.setFixedHeight(HEIGHT)
@@ -92,6 +93,7 @@ class AnswerPanel(Panel):
     def _show_model(self) -> None:
         workspace, is_at_pair = self.workspace, self._is_choosing_held_out
         model, difference = model_words(workspace), difference_words(workspace) if is_at_pair else ""
+        difference = " · ".join(filter(None, (played_words(workspace), difference)))
         self.model.set_text(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
         self.times.setVisible((titles := tab_words(workspace)) is not None)
         self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))

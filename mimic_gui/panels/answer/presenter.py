@@ -87,6 +87,16 @@ def difference_words(workspace: Workspace) -> str:
     return f"{'As it is now' if workspace.shown.is_held_out else 'If not trained on this pair'}: {choice}"
 
 
+def played_words(workspace: Workspace) -> str:
+    """Empty unless it does something else here when it meets the pairs in turn."""
+    answers, row, selection = workspace.answers, workspace.selection.row, workspace.selection
+    if not answers.played or selection.edits or selection.past or row >= len(answers.played.codes):
+        return ""
+    if (code := int(answers.played.codes[row])) in (-1, answers.codes[row]):
+        return ""
+    return f"{answers.played.title}: {workspace.doc.label(workspace.doc.pairs.actions[code])}"
+
+
 def _left_out_words(workspace: Workspace) -> str:
     shown, timeline = workspace.shown.companion, workspace.doc.timeline
     if shown.held_out_block is None:

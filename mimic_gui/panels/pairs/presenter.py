@@ -11,7 +11,7 @@ from mimica.data.values import as_text
 from mimica.data.wording import rounded, value_words
 from mimica.presentation.parts import recorded_answer
 
-WOULD = Cell("Would", tip="What the companion would do")
+WOULD = Cell("Would", tip="What the companion would do at that moment taken alone, without its habits")
 
 
 def _ordered_columns(workspace: Workspace, typed: str) -> list[Column]:

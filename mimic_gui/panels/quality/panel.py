@@ -11,6 +11,7 @@ from mimic_gui.panels.quality.presenter import (
     features_sheet,
     findings_of,
     mix_sheet,
+    mix_words,
     parts_sheet,
     parts_words,
     scores_sheet,
@@ -33,7 +34,6 @@ from mimica.analysis.results import InPlay
 from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 
-MIX = "How much of the time each is chosen"
 MATCH_BARS = "The bar is the average match per action, so always doing the commonest one does not win."
 ERROR_BARS = "How far each is from the player, in the axis's own units. Less is better."
 WIDEST_PART, BESIDE_TABLE, SCORES_SHARE = 150, 50, 0.44
@@ -145,7 +145,7 @@ class QualityPage(QWidget):
             self.headline.set_text(problem, "warn")
             self.notes.set_content([])
             return
-        first, *rest = findings_of(results, learner, more)
+        first, *rest = findings_of(results, learner, more, confusion)
         self.method.setText(method_words(result))
         # Only play shows a success.
         self.headline.set_text(first.words, "text" if first.tone == "good" else first.tone)
@@ -177,7 +177,7 @@ class QualityPage(QWidget):
         self._top.setStretch(1, max(self.width() - beside - own, self.width() // 5))
         self.scores.setMinimumHeight(self.scores.height_for(sheet.length))
         self.scores.mark(list(LEARNERS).index(result.learner))
-        self.mix_hint.setText(f"{MIX}, with the player as you corrected them." if result.overruled else f"{MIX}.")
+        self.mix_hint.setText(mix_words(result))
         sheet = mix_sheet(self.workspace, result)
         self.mix.show_sheet(sheet, (self.mix.widest(sheet, 0, self.width() * 0.1), 46, 0.5, 42, 0.5))
 

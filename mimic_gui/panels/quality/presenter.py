@@ -16,9 +16,11 @@ from mimica.analysis.evaluation.findings import (
     best_words,
     findings,
     small_test_words,
+    timeline_findings,
 )
 from mimica.analysis.evaluation.measures import AnyScores, Finding, brief_words, measures_of
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words
+from mimica.analysis.played_through import played_title
 from mimica.analysis.results import InPlay
 from mimica.data.axes import Axis
 from mimica.data.wording import count, listing, percent, rounded
@@ -28,7 +30,9 @@ TOGETHER = "All but the axes"
 NOT_YET = Cell("…", "muted", "Not tested yet", right=True)
 
 
-def findings_of(results: dict[str, HoldoutResult], learner: str, more: Diagnostics | None) -> list[Finding]:
+def findings_of(
+    results: dict[str, HoldoutResult], learner: str, more: Diagnostics | None, on_timeline: Confusion | None
+) -> list[Finding]:
     """`results` are those of one part, by learner."""
     result = results[learner]
     found = findings(result, more.curve if more else None)
@@ -40,7 +44,7 @@ def findings_of(results: dict[str, HoldoutResult], learner: str, more: Diagnosti
         )
     if len(results) == len(LEARNERS):
         found.insert(after_headline, Finding(best_words(results.values())))
-    return found
+    return found + list(timeline_findings(result, on_timeline) if on_timeline else ())
 
 
 def parts_words(workspace: Workspace, quality: Quality) -> str:
@@ -132,7 +136,8 @@ def confusion_words(workspace: Workspace, result: Confusion) -> str:
     is_sample = asked < np.count_nonzero(workspace.doc.timeline.played.teaches()) and not workspace.doc.is_live
     pairs = f"{'A sample of' if is_sample else 'All'} {count(asked, 'pair')}"
     but = f" but the {result.overruled:,} that you overruled" * bool(result.overruled)
-    return f"{pairs}{but}, each answered by a companion that had not learned from it. Click a number to go there."
+    how = "each taken alone, by a companion that had not learned from it"
+    return f"{pairs}{but}, as on the timeline: {how}. Click a number to go there."
 
 
 def confusion_axes(result: Confusion) -> tuple[list[int], list[int]]:
@@ -184,6 +189,16 @@ def cell_highlight(workspace: Workspace, result: Confusion, row: int, column: in
     instead = _name(workspace, result, chosen[0]) if column else "something else"
     title = f"It chose {instead} where the player did {_name(workspace, result, done)}"
     return Highlight(title, workspace.doc.timeline.pair_rows[pairs])
+
+
+def mix_words(result: HoldoutResult) -> str:
+    """What the mix counts. Beside it is the matrix of the timeline's answers, which may be quite unlike it."""
+    words = f"In the test's {count(len(result.rows), 'pair')}"
+    words += ", with the player as you corrected them." if result.overruled else "."
+    if share := float(result.by_habit.mean()):
+        lane = played_title(result.holdout.trained, result.learner)
+        words += f" Habits chose {percent(share)}: see the lane “{lane}”."
+    return words
 
 
 def mix_sheet(workspace: Workspace, result: HoldoutResult) -> Sheet:

@@ -32,6 +32,11 @@ MARGINS, ROOMY = 78, 1.25
 """The pixels of height that are no lane's, and how much taller than they must be the parts' lanes are, given room."""
 LEAST_FOR_PARTS, MOST_FOR_PARTS = 3.5, 8.6
 """In ordinary lanes: the room that the parts' lanes always get, and what they ask for before they would scroll."""
+ALONE = "What the companion would do at each moment taken alone. The panels explain this answer, and you judge it."
+IN_TURN = (
+    "What it does when it meets these moments one after another, as in a game and in Quality's test. It then goes by "
+    "its own earlier actions, and its habits make it follow through and keep to the player's pace."
+)
 
 
 class TimelinePanel(Panel):
@@ -182,6 +187,7 @@ class TimelinePanel(Panel):
             self.shown.prefers_held_out,
             workspace.answers.revision,
             workspace.answers.total,
+            workspace.answers.played,
             parts and (parts, self.doc.picked, selected),
             self.doc.is_live,
             bookmarked_rows(workspace),
@@ -221,7 +227,9 @@ class TimelinePanel(Panel):
         if self.doc.is_live or self.doc.layout.axes:
             return []
         name = "It would do" if any(key % 2 for key in self.doc.timeline.played.actors) else "Companion"
-        return [Lane(name if self.shown.prefers_held_out else "As it is now", self.workspace.answers.codes)]
+        answers = self.workspace.answers
+        alone = Lane(name if self.shown.prefers_held_out else "As it is now", answers.codes, tip=ALONE)
+        return [alone, Lane(answers.played.title, answers.played.codes, tip=IN_TURN)] if answers.played else [alone]
 
     def _parts_in_view(self, lanes: int) -> tuple[list[Part], float]:
         """The parts that fit under some other lanes, and the least room to keep for them all."""

@@ -205,6 +205,9 @@ class TimelinePlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             ]
             words += [lane.words_at(row) for lane in scene.parts]
             words += [f"{self.column.name}: {value_words(self.column.value(row))}"] if self.column else []
+        elif scene:
+            place = bisect.bisect_right(scene.edges, self.view.mapSceneToView(self.mapToScene(event.pos())).y()) - 1
+            words = [scene.lanes[place].tip] if 0 <= place < len(scene.lanes) else []
         QToolTip.showText(event.globalPos(), tooltip("\n".join(words)), self)
         return True
 

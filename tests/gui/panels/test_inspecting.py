@@ -90,10 +90,8 @@ def test_the_timeline_selects_zooms_follows_and_plots(sampled):
 def test_the_companions_lane_is_what_it_would_do(sampled):
     workspace = sampled.workspace
     sampled.press("M", "3", "R", "Return")
-    sampled.wait_for_lane()
-    lane = sampled.timeline.plot.lanes.scene_shown.lanes[-1]
     decided = [workspace.doc.companion.decide(workspace.doc.pairs.state(row), "bayes").action for row in range(1200)]
-    assert [workspace.doc.pairs.actions[code] for code in lane.codes] == decided
+    assert sampled.would_do() == decided
 
 
 def test_dragging_a_slider_asks_what_if_as_it_moves(sampled):

@@ -6,6 +6,11 @@ import threading
 import numpy as np
 import pytest
 
+from mimica.analysis.evaluation.confusion import held_out_confusion
+from mimica.analysis.evaluation.findings import habit_findings, timeline_findings
+from mimica.analysis.evaluation.holdout import Holdout
+from mimica.analysis.review import review
+from mimica.data.wording import percent
 from mimica.learners import LEARNERS
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.gui.designer import texts
@@ -142,3 +147,26 @@ def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companio
     workspace.selection.select(workspace.doc.timeline.decision_rows[0])
     opened.settle()
     assert (opened.action, chosen_tab(opened)) == ("Dance", "As it acted")
+
+
+def test_the_timeline_quality_and_the_queue_agree_on_a_companion_that_only_a_habit_moves(designer, tmp_path):
+    jabs = np.random.default_rng(0).random(200) < 0.3
+    jabs[159:161] = False, True
+    rows = [({"level": 1}, "Jab" if jab else "Wait") for jab in jabs]
+    designer.drop(write_log(tmp_path / "jabs.jsonl", rows))
+    assert set(designer.would_do()) == {"Wait"}
+    lane, actions = designer.timeline.plot.lanes.scene_shown.lanes[-1], designer.workspace.doc.pairs.actions
+    in_turn = [actions[code] for code in lane.codes]
+    designer.go_to(in_turn.index("Jab"))
+    assert (lane.name, designer.action, designer.answer.model.text) == ("With habits", "Wait", "With habits: Jab")
+    snapshot = designer.workspace.doc.current
+    result = Holdout(snapshot.companion).evaluate("tree")
+    assert result.played.answers.texts() == in_turn[160:]
+    assert f"habits chose {percent(in_turn[160:].count('Jab') / 40)}" in next(habit_findings(result)).words
+    shown = held_out_confusion(snapshot.held_out, designer.workspace.doc.timeline, "tree")
+    assert not list(timeline_findings(result, shown))
+    (unlike,) = timeline_findings(result, dataclasses.replace(shown, chosen=1 - shown.chosen))
+    assert percent(in_turn[160:].count("Wait") / 40) in unlike.words
+    queue = review(snapshot.companion, designer.workspace.doc.timeline, "tree")
+    (wait,) = (item for item in queue if item.reason == "too long")
+    assert {in_turn[row] for row in wait.rows} == {"Wait"} and wait.words.startswith(f"with habits, {len(wait.rows)} ")

@@ -72,7 +72,7 @@ def feature_importances(result: HoldoutResult, progress: Progress = silent) -> l
     holdout, trained = result.holdout, result.holdout.trained
     model = trained.model(result.learner)
     derived = trained.derived(result.learner)
-    states = with_derived(replace(holdout.later, action=result.played), derived, trained.label)
+    states = with_derived(replace(holdout.later, action=result.played.answers), derived, trained.label)
     features, actions = model.training.pairs.features, model.training.pairs.action.feature
     most = min(MOST_ASKED, 10 * model.row_budget) // max(len(features), 1)
     rows = subsample(holdout.rows - holdout.first, min(max(most, FEWEST_ROWS), MOST_ROWS))

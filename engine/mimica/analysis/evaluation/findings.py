@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from mimica.analysis.evaluation import axis_findings
+from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.diagnostics import CurvePoint
 from mimica.analysis.evaluation.holdout import HoldoutResult
 from mimica.analysis.evaluation.measures import Finding, loss
+from mimica.analysis.played_through import recalls_actions
 from mimica.data.wording import count, listing, percent
 from mimica.learners import LEARNERS
 
@@ -59,6 +61,7 @@ def findings(result: HoldoutResult, curve: list[CurvePoint] | None = None) -> li
         headline,
         *([Finding(rough, "muted")] if rough else _change_accuracy_findings(result, headline)),
         *_change_rate_findings(result),
+        *habit_findings(result),
         *_unanswered_findings(result),
         *_curve_findings(None if rough else curve, bool(rare)),
         *rare,
@@ -124,7 +127,7 @@ def _change_rate_findings(result: HoldoutResult) -> Iterator[Finding]:
     rate = result.scores.change_rate
     if result.scores.is_frozen:
         how = f"{percent(rate)} as often as the player" if rate else "not once"
-        recalls = any(each.follows_actions for each in result.holdout.trained.derived(result.learner))
+        recalls = recalls_actions(result.holdout.trained, result.learner)
         advice = (
             "In the learner settings, untick its previous actions, or add variety"
             if recalls
@@ -133,6 +136,33 @@ def _change_rate_findings(result: HoldoutResult) -> Iterator[Finding]:
         yield Finding(f"It mostly repeats itself: it changed action {how}. {advice}.", "warn")
     elif rate > RESTLESS_RATE:
         yield Finding(f"It is restless: it changed action {rate:.0f} times as often as the player.", "warn")
+
+
+def habit_findings(result: HoldoutResult) -> Iterator[Finding]:
+    """Say how much of the test's play a habit chose, since no one moment's explanation shows that."""
+    if (share := float(result.by_habit.mean())) >= CLEAR_MARGIN:
+        most = _label(result, int(np.bincount(result.chosen[result.by_habit]).argmax()))
+        yield Finding(
+            f"Its habits chose {percent(share)} of its answers in this test, most often {most}. Habits build up "
+            "during play, so it answers otherwise when asked about one of those moments alone."
+        )
+
+
+def timeline_findings(result: HoldoutResult, on_timeline: Confusion) -> Iterator[Finding]:
+    """Say how far and why the test's answers are not the held-out ones at the same pairs, other than by habit."""
+    _, own, theirs = np.intersect1d(result.rows, on_timeline.rows, return_indices=True)
+    tested, shown = (np.array([*each.actions, None], object)[each.chosen] for each in (result, on_timeline))
+    differs = (tested[own] != shown[theirs]) & ~result.by_habit[own]
+    if len(own) and (share := float(differs.mean())) >= CLEAR_MARGIN:
+        trained, causes = result.holdout.trained, ["was trained on a slightly different share of the recording"]
+        causes += ["is told the player's earlier actions in place of its own"] * recalls_actions(
+            trained, result.learner
+        )
+        causes += ["makes other random draws"] * bool(trained.variety(result.learner))
+        yield Finding(
+            f"The timeline shows another answer at {percent(share)} of the pairs in this test, because the companion "
+            f"there {listing(causes)}."
+        )
 
 
 def _unanswered_findings(result: HoldoutResult) -> Iterator[Finding]:

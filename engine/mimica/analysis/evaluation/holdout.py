@@ -14,10 +14,10 @@ from mimica.analysis.evaluation.confusion import Confusion, compared, of_part
 from mimica.analysis.evaluation.measures import AnyScores, loss
 from mimica.analysis.overruled import Overruling, overruling
 from mimica.companion import Companion
-from mimica.companion.play import play_output
+from mimica.companion.play import Played, play_recording
 from mimica.data.action_layout import Part
 from mimica.data.action_shape import PartKind
-from mimica.data.schema import MISSING, Column, Feature, Floats, Ints, Kind
+from mimica.data.schema import MISSING, Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.wording import count, rounded
 from mimica.learners.scoring import rows_before, score_choices
 from mimica.util.errors import MimicError, Progress, silent
@@ -131,13 +131,13 @@ class Holdout:
 
     def evaluate(self, learner: str, progress: Progress = silent, trained: Companion | None = None) -> "HoldoutResult":
         """Play the later pairs through and score them. `trained` stands in for the holdout's own companion."""
-        return self.result_of(learner, play_output(trained or self.trained, self.later, learner, progress))
+        return self.result_of(learner, play_recording(trained or self.trained, self.later, learner, progress))
 
-    def result_of(self, learner: str, played: Column, as_recorded: bool = False) -> "HoldoutResult":
+    def result_of(self, learner: str, played: Played, as_recorded: bool = False) -> "HoldoutResult":
         """Score the output's answers at the later pairs. `as_recorded` takes no notice of what was overruled."""
         done, chosen, excused = compared(
             self.coded(self.recorded.take(self.rows)),
-            played.take(self.rows - self.first),
+            played.answers.take(self.rows - self.first),
             None if as_recorded else self.overruling,
             self.as_scored,
         )
@@ -168,7 +168,7 @@ class HoldoutResult(Confusion):
 
     holdout: Holdout
     learner: str
-    played: Column
+    played: Played
     """The output's answer at each of the later rows."""
     wanted: Column
     given: Column
@@ -177,6 +177,12 @@ class HoldoutResult(Confusion):
     @cached_property
     def scores(self) -> AnyScores:
         return self.holdout.score(self.given, self.wanted)
+
+    @property
+    def by_habit(self) -> Mask:
+        """The scored pairs at which a habit chose the action."""
+        mask: Mask = self.played.by_habit[self.rows - self.holdout.first]
+        return mask
 
     @cached_property
     def errors(self) -> Floats:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from mimica.analysis.evaluation import Holdout, HoldoutResult, holdouts_of, with_parts
 from mimica.analysis.evaluation.axis_findings import movement_findings
-from mimica.analysis.evaluation.findings import headline_of, small_test_words
+from mimica.analysis.evaluation.findings import habit_findings, headline_of, small_test_words
 from mimica.analysis.evaluation.measures import AnyScores, brief_words, measures_of
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words, single_parts
 from mimica.companion import Companion
-from mimica.companion.play import play_output
+from mimica.companion.play import play_recording
 from mimica.data.wording import listing, percent
 from mimica.util.errors import MimicError, Progress
 
@@ -90,7 +90,9 @@ def _before_corrections(result: HoldoutResult, progress: Progress) -> HoldoutRes
     if not companion.own_config.interventions:
         return result
     other = Holdout(companion.with_config(companion.config.without_interventions()))
-    return result.holdout.result_of(result.learner, play_output(other.trained, other.later, result.learner, progress))
+    return result.holdout.result_of(
+        result.learner, play_recording(other.trained, other.later, result.learner, progress)
+    )
 
 
 def _output_likeness(result: HoldoutResult, before: AnyScores | None) -> OutputLikeness:
@@ -122,4 +124,4 @@ def _remarks(result: HoldoutResult) -> list[str]:
         remarks.append(f"The later play was unlike the earlier: {share} of it was {label(most)}.")
     if never := [label(result.actions[code]) for code in result.order if not result.mix(code)[1]]:
         remarks.append(f"In the test it never chose {listing(never, 'or', most=4)}, which the player did.")
-    return remarks
+    return remarks + [finding.words for finding in habit_findings(result)]
