@@ -16,7 +16,9 @@ CLOSED_EARLY = 3
 """A game's exit status, if it was closed before a set time was up."""
 
 
-Port = Annotated[int, typer.Option("--port", min=1, max=65535, metavar="PORT", help="The port on this machine where Mimic listens.")]
+Port = Annotated[
+    int, typer.Option("--port", min=1, max=65535, metavar="PORT", help="The port on this machine where Mimic listens.")
+]
 Inside = Annotated[bool, typer.Option("--inside", hidden=True)]
 """The game is to be shown inside Mimic's window."""
 

@@ -68,7 +68,9 @@ def contrast_sheet(
     def bar(amount: float) -> Cell:
         favoured, against = (action, other) if amount > 0 else (other, action)
         if not math.isfinite(amount):
-            return Cell("rules out both" if math.isnan(amount) else f"rules out {label(against)}", "muted")
+            if math.isnan(amount):
+                return Cell("neither", "muted", "These rule out both actions.")
+            return Cell("never", "muted", f"{label(against)} was never done with this, so it is ruled out.", against)
         return Cell(
             bar=min(max(amount / widest, -1), 1), action=favoured, centred=True, tip=f"Favours {label(favoured)}"
         )

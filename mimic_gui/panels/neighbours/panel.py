@@ -12,6 +12,8 @@ from mimica.analysis.timeline import NO_ROW
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
 
 HELP = "The moments most like this one, and what was done in each. Click one to go there."
+ROOM_FOR_DIFFERENCE = 160
+"""With less than this for the last two columns, a feature's name would be cut too short to read."""
 MARGINS = 14
 """The height that the body's margins and the divider take."""
 ROOM_FOR_BARS = 225
@@ -56,8 +58,12 @@ class NeighboursPanel(LearnerPanel):
         evidence = self.evidence
         sheet = neighbour_sheet(self.workspace, evidence)
         when, action = self.table.widest(sheet, 0), self.table.widest(sheet, 1, 130)
-        if isinstance(evidence, AxisNeighbourEvidence):
-            self.table.show_sheet(sheet, (when, min(action, 84), 54, 60, 1))
+        is_axis = isinstance(evidence, AxisNeighbourEvidence)
+        action, weight = (min(action, 84), 54) if is_axis else (action, 0)
+        if self.table.width() - when - action - weight < ROOM_FOR_DIFFERENCE:
+            self.table.show_sheet(sheet if is_axis else without_bars(sheet), (when, 1, weight, 60, 0))
+        elif is_axis:
+            self.table.show_sheet(sheet, (when, action, weight, 60, 1))
         elif self.table.width() - when - action >= ROOM_FOR_BARS:
             self.table.show_sheet(sheet, (when, action, 60, max(self.table.widest(sheet, 3), 38), 1))
         else:
