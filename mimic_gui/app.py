@@ -14,6 +14,7 @@ from mimic_gui.state.opening import Request
 from mimica.flags import BIND_HELP, CONNECT_HELP, FOLLOW_HELP, PORT_HELP, TOKEN_HELP, with_column_flags
 from mimica.host.endpoints import LOOPBACK, Endpoint
 from mimica.learners import DEFAULT_LEARNER, LEARNERS, require_learner
+from mimica.pictures.decoding import Video
 from mimica.readers.column_choices import ColumnChoices
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError
@@ -43,6 +44,9 @@ def run(
     bind: Annotated[str, typer.Option(metavar="ADDRESS", help=BIND_HELP)] = LOOPBACK,
     token: Annotated[str | None, typer.Option(envvar="MIMIC_TOKEN", metavar="SECRET", help=TOKEN_HELP)] = None,
     at: Annotated[int | None, typer.Option(metavar="ROW", help="The pair to select, counted from 0.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A video of the log. Until it is lined up, t is 0 at its start.")
+    ] = None,
     learner: Annotated[
         str, typer.Option(metavar="NAME", help=f"The way of learning: {', '.join(LEARNERS)}.")
     ] = DEFAULT_LEARNER,
@@ -80,6 +84,10 @@ def run(
         live = Endpoint(port, connect, follow, bind, token, *columns, choices.use)
     if source is None and (at is not None or choices != ColumnChoices(*columns, choices.use if live else ())):
         raise MimicError("--at, --action and the other flags for reading need a SOURCE: the log or session to open.")
+    if video and source is None:
+        raise MimicError("--video needs a SOURCE: the log or session that it is a video of.")
+    if video:
+        Video(video).close()
     flags = {
         "quality": quality,
         "results": results,
@@ -114,12 +122,14 @@ def run(
     window.first_command = next(iter(views), None)
     window.app.hosting.listening.connect(lambda address: print(f"listening on {address}", flush=True))
     request = Request(source, choices, row=at, to_serve=bool(live), character=character) if source else None
+    if request and video:
+        request = replace(request, videos=(video,))
     if request and screenshot:
         request = replace(request, ask="never", only_looking=not live)
     _begin(window, request, live)
     if screenshot:
         _save_screenshot(
-            window, screenshot, [path for path in (source, follow) if path], awaits_play=bool(follow or connect)
+            window, screenshot, [path for path in (source, follow, video) if path], awaits_play=bool(follow or connect)
         )
         return
     ErrorReporter(window).install()

@@ -38,7 +38,7 @@ EXPORT = Menu("Export", (
 
 MENUS = (
     Menu("File", (
-        "open", "add_logs", "columns", "notes", SEPARATOR,
+        "open", "add_logs", "add_video", "columns", "notes", SEPARATOR,
         "export_teaching", "merge_teaching", "report", EXPORT, SEPARATOR,
         "close", "quit",
     )),

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMenuBar
 
-from mimic_gui.commands import file, game, go, help, learner, rules, show, teach, view
+from mimic_gui.commands import file, game, go, help, learner, rules, show, teach, video, view
 from mimic_gui.commands.command import Command
 from mimic_gui.commands.menus import MENUS, Menu, menu_paths
 from mimic_gui.controllers.app import App
@@ -11,7 +11,7 @@ from mimic_gui.dialogs.help import ListedCommand
 from mimic_gui.widgets.controls import shortcut_words
 from mimic_gui.widgets.paint import literal
 
-MODULES = (teach, go, rules, file, game, learner, show, view, help)
+MODULES = (teach, go, rules, file, game, learner, show, view, help, video)
 """Each has a `COMMANDS`. The list of keys has them in this order."""
 
 

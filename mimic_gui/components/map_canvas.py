@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QToolTip
 
 from mimic_gui import theme
@@ -112,16 +112,15 @@ class _Canvas(ScaledWidget):
 
 
 class SceneCanvas(_Canvas):
-    """Draws a game's scene, as entities or as its own picture."""
+    """Draws a scene's entities."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "The game's scene. Click a companion to select its decision")
         self.scene: Scene | None = None
-        self.picture = QImage()
         self._rows: dict[Entity, int] = {}
 
-    def show_scene(self, scene: Scene | None, as_picture: bool = False) -> None:
-        self.scene, self.picture = scene, QImage.fromData(scene.image) if scene and as_picture else QImage()
+    def show_scene(self, scene: Scene | None) -> None:
+        self.scene = scene
         self._rows = (
             rows_in_scene(self.workspace.doc.timeline.played, self.workspace.selection.recorded_row or 0, scene)
             if scene
@@ -150,7 +149,7 @@ class SceneCanvas(_Canvas):
         return self.fitted(self.workspace.doc.timeline.scenes.bounds, False, self._key_height, keep_shape=True)
 
     def under(self, point: QPointF) -> tuple[int | None, str]:
-        if not (self.scene and self.scene.entities and self.picture.isNull()):
+        if not (self.scene and self.scene.entities):
             return None, ""
         gaps = ((self.place_of(each) - point, each) for each in self.scene.entities)
         near = [
@@ -170,14 +169,10 @@ class SceneCanvas(_Canvas):
             paint.fill(painter, self.area, theme.colour("window"), 5)
             if self.scene is None:
                 paint.draw_text(painter, self.area, "This log has no scenes.", "muted", align=paint.CENTRE)
-            elif not self.picture.isNull():
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                paint.draw_picture(painter, self.area, self.picture)
             elif self.scene.entities:
                 self._draw_entities(painter, self.scene)
             else:
-                words = "Its picture cannot be read." if self.scene.image else "This scene is empty."
-                paint.draw_text(painter, self.area, words, "muted", align=paint.CENTRE)
+                paint.draw_text(painter, self.area, "This scene is empty.", "muted", align=paint.CENTRE)
 
     def _draw_entities(self, painter: QPainter, scene: Scene) -> None:
         transform, kinds = self._transform(), list(self.workspace.doc.timeline.scenes.kinds)

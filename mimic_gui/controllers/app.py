@@ -24,6 +24,7 @@ from mimic_gui.controllers.live import LiveNotices
 from mimic_gui.controllers.merges import MergeController
 from mimic_gui.controllers.pictures import PictureController
 from mimic_gui.controllers.presentation import PresentationController
+from mimic_gui.controllers.videos import VideoController
 from mimic_gui.controllers.views import Views
 from mimic_gui.dialogs.help import ListedCommand
 from mimic_gui.jobs.document_editor import DocumentEditor
@@ -32,6 +33,7 @@ from mimic_gui.jobs.findings import ChecksJob, ReviewJob, WhyNotJob
 from mimic_gui.jobs.held_out import HeldOutJob, OtherOutputsJob
 from mimic_gui.jobs.host_status import HostConnection
 from mimic_gui.jobs.model_loader import ModelLoader
+from mimic_gui.jobs.picture_loader import PictureLoader
 from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler
 from mimic_gui.jobs.timeline_answers import AnswersJob
 from mimic_gui.playtest.window import PlaytestLauncher
@@ -73,6 +75,7 @@ class App:
         WhyNotJob(scheduler, workspace.findings)
         PreviewJob(scheduler, workspace)
         ModelLoader(editor)
+        self.picture_loaders = [PictureLoader(scheduler, cache) for cache in workspace.pictures.caches]
 
         self.files = FileController(window, editor, self.banner, self.save_preferences)
         self.carry_over = CarryOverOffer(editor)
@@ -80,6 +83,7 @@ class App:
         self.default_character = DefaultCharacterController(pages, editor)
         self.ignored = ColumnNotices(editor, self.banner, actions["columns"].trigger)
         self.docks = Docks(pages, workspace, actions, self.preferences.docks)
+        self.videos = VideoController(self.files, self.docks)
         self.hosting = HostProcess(window, editor, self.preferences)
         self.live = LiveNotices(self.hosting, actions)
         self.games = GameLauncher(window, self.hosting, self.banner)
@@ -133,6 +137,8 @@ class App:
         self.games.stop()
         self.gym.stop_trying()
         self.scheduler.shutdown()
+        for loader in self.picture_loaders:
+            loader.reader.close()
         self.host.close()
         self._forget_recent(self.hosting.stop_now())
         self.save_preferences()

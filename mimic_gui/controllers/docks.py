@@ -20,7 +20,9 @@ from mimica.data.events import Verdict
 SomePanel = TypeVar("SomePanel", bound=Panel)
 LAYOUT_VERSION = 5
 PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 480, 170, 24
-ROOM_ABOVE_TIMELINE = 530
+ROOM_ABOVE_TIMELINE, ROOM_FOR_BAYES = 530, 350
+PICTURE_SHARE = 0.305
+"""Of the width, for a video or a column of images."""
 TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 ROOM_FOR_SIDES = 1150
@@ -45,6 +47,8 @@ class Docks(QMainWindow):
         self._hidden_floating: list[Panel] = []
         self._offered: dict[str, bool] = {}
         """Whether each of the panels that are not always there has something to show."""
+        self._has_files = False
+        """Whether there is a video or a column of images to make room for."""
         self._highlight_key: object = None
         self._bookmark_key: object = None
         self._customised = False
@@ -134,7 +138,8 @@ class Docks(QMainWindow):
         if (saved := self._to_restore) is not None:
             self._to_restore = None
             self._restore(saved)
-        if self._available() != self._offered:
+        had_files, self._has_files = self._has_files, self.workspace.pictures.index.has_files
+        if self._available() != self._offered or self._has_files != had_files:
             self._rearrange(None, None, gives_way=False)
             self._offer()
             if not self._customised:
@@ -188,6 +193,8 @@ class Docks(QMainWindow):
             self.panels["tree" if "tree" in self.workspace.shown.parts else "network"].raise_()
 
     def _right_width(self) -> float:
+        if self._has_files:
+            return min(max(self.width() * PICTURE_SHARE, 270), 720)
         return min(max(self.width() * (0.235 if self._has_map else 0.2), 270), 460)
 
     def _timeline_height(self) -> float:
@@ -237,13 +244,17 @@ class Docks(QMainWindow):
             height - timeline - 130 - ACTION_HEIGHT * bool(self._wanted_for_parts),
         )
         self._resize({"state": side, "answer": middle, "verdicts": right}, ACROSS)
-        self._resize({"knn": middle / 2, "bayes": middle / 2}, ACROSS)
+        bayes = max(middle / 2, min(ROOM_FOR_BAYES, middle * 0.54))
+        self._resize({"knn": middle - bayes, "bayes": bayes}, ACROSS)
         self._resize({"timeline": timeline}, DOWN)
         queue = 38 * (4 if height < TALL else 5) + 46 + TAB_HEIGHT * self._offered["tour"]
         self._resize({"review": queue, "tour": queue, "state": height - timeline - queue - 14}, DOWN)
         lower = max(evidence * 0.54, 238)
         self._resize({"tree": evidence - lower, "network": evidence - lower, "knn": lower}, DOWN)
-        drawn = min(right * 0.6 + 48, (height - timeline) * (0.44 if tabbed else 0.38)) * self._has_map
+        drawn = (
+            min(right * 0.6 + 48, (height - timeline) * (0.56 if self._has_files else 0.44 if tabbed else 0.38))
+            * self._has_map
+        )
         chosen = max((height - timeline - drawn) * 0.45, AUTO_HEIGHT) * self._offered["auto"]
         rest = height - timeline - drawn - chosen
         lists = {"verdicts": rest} if tabbed else {"verdicts": rest * 0.45, "pairs": rest * 0.55}
@@ -284,12 +295,22 @@ class Docks(QMainWindow):
             hidden |= self._with_tabs(SIDES) - {enlarged}
         if previewing:
             hidden |= self._with_tabs(["verdicts", "pairs", "auto", *["map"] * (self.height() < TALL)]) - {enlarged}
+        moves_picture = self._has_files and "map" in hidden and self.panels["map"].isVisible() and "review" not in hidden
+        if moves_picture := moves_picture and not (self.panels["map"].isFloating() or self.panels["review"].isHidden()):
+            # A correction is judged by the pictures of what it changes, so the picture borrows the review's place.
+            self.tabifyDockWidget(self.panels["review"], self.panels["map"])
+            hidden = (hidden | self._with_tabs(["review"])) - {"map"}
         for name, panel in self.panels.items():
             if name == enlarged or (name == "preview" and previewing):
                 panel.reveal()
         for name in hidden:
             self.panels[name].hide()
-        if previewing:
+        if moves_picture:
+            side = self.width() * PICTURE_SHARE * 0.8
+            self._resize({"map": side, "answer": self.width() - 2 * side - 14, "preview": side}, ACROSS)
+            drawn = side * 0.6 + 36
+            self._resize({"map": drawn, "state": self.height() - timeline - drawn - 14, "timeline": timeline}, DOWN)
+        elif previewing:
             self._resize({"preview": self._right_width()}, ACROSS)
             drawn = max(self.height() - timeline - PREVIEW_HEIGHT, 1)
             self._resize({"map": drawn, "preview": self.height() - timeline - drawn, "timeline": timeline}, DOWN)

@@ -20,9 +20,12 @@ from mimic_gui.state.column_preview import ColumnSource, columns_key, source_of_
 from mimic_gui.state.document import Document
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.opening import Request
+from mimic_gui.state.signal import Signal
 from mimic_gui.widgets.banner import Banner
 from mimica.data.events import DRAFT, Change, Removal
 from mimica.data.wording import count
+from mimica.pictures.linking import EXTENSIONS as VIDEO_EXTENSIONS
+from mimica.pictures.linking import is_video_name
 from mimica.readers import EXTENSIONS, TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.readers.suspects import warnings_of
@@ -39,7 +42,7 @@ from mimica.storage import DamagedSession, salvage
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import refuse_to_overwrite
 
-LOGS = f"Logs and sessions (*{' *'.join(EXTENSIONS)} *.gz *.mimic);;All files (*)"
+LOGS = f"Logs, sessions and videos (*{' *'.join([*EXTENSIONS, *VIDEO_EXTENSIONS])} *.gz *.mimic);;All files (*)"
 TEACHING = "Teaching and exported verdicts (*.jsonl *.csv *.arff);;All files (*)"
 BAD_HABIT_HINT = (
     "These companions copied a bad habit from a scripted player. Press N to review their decisions, read why they "
@@ -64,6 +67,7 @@ class FileController:
         self._save_choices = save_choices
         self._saved_in: Path | None = None
         self.window, self.editor, self.banner, self.workspace = window, editor, banner, editor.workspace
+        self.videos_dropped = Signal[Sequence[Path]]()
         editor.opened.connect(self._opened)
         editor.needs_columns.connect(self.ask_columns)
         editor.needs_table.connect(self.ask_table)
@@ -120,12 +124,15 @@ class FileController:
         return f"{self.editor.sources[0].stem}-{ending}"
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """Open logs or a session. Any teaching among them is merged into that, or else into what is open."""
-        logs, taught = _logs_and_teaching(paths)
+        """Open logs or a session. Any teaching or videos among them go to that, or else to what is open."""
+        videos = tuple(filter(is_video_name, paths))
+        logs, taught = _logs_and_teaching([path for path in paths if path not in videos])
         if logs:
-            self.editor.open(Request(logs[0], others=tuple(logs[1:])), then=partial(self.merge, taught))
+            self.editor.open(Request(logs[0], others=tuple(logs[1:]), videos=videos), then=partial(self.merge, taught))
         elif self.editor.document:
-            self.merge(taught)
+            self.add(paths)
+        elif videos:
+            self.banner.show_message(f"{videos[0].name} is a video. Open its log first, or drop both at once.")
         else:
             self.editor.open(Request(paths[0]))  # It is refused, with the reason.
 
@@ -167,10 +174,13 @@ class FileController:
         self.editor.open(Request(self.workspace.doc.source, afresh=True))
 
     def add(self, paths: Sequence[Path], sample: int | None = None, table: str | None = None) -> None:
-        """Import logs into the open session, and then merge any teaching among them."""
-        logs, taught = _logs_and_teaching(paths)
+        """Import logs into the open session, and then any teaching and videos among them."""
+        videos = list(filter(is_video_name, paths))
+        logs, taught = _logs_and_teaching([path for path in paths if path not in videos])
         if not logs:
             self.merge(taught)
+            if videos:
+                self.videos_dropped.emit(videos)
             return
         messages, refusals = list[str](), list[TooLarge | WhichTable]()
 
@@ -196,6 +206,8 @@ class FileController:
                 return
             self.show_reading_notes(messages)
             self.merge(taught, messages)
+            if videos:
+                self.videos_dropped.emit(videos)
             if messages and messages[0].startswith("Added"):
                 self.banner.also_offer("Mute or remove a log…", self.show_notes)
 

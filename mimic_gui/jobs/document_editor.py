@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 
 from mimic_gui.jobs.scheduler import Priority, Queue, Result, Scheduler
 from mimic_gui.state.document import Document, Snapshot
-from mimic_gui.state.opening import Request, open_document
+from mimic_gui.state.opening import Request, add_videos, open_document
 from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
 from mimica.data.bookmarks import Bookmark
@@ -86,6 +86,8 @@ class DocumentEditor:
                 raise
             if isinstance(found, Tables):
                 return found
+            if request.videos:
+                add_videos(request, found)
             found.session.close()
             found.character = _character_asked_for(request, found.session)
             snapshot = found.snapshot(progress)

@@ -8,6 +8,7 @@ from mimic_gui.state.plots import Position
 from mimic_gui.state.workspace import Workspace
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Floats, Ints
+from mimica.pictures.index import Picture
 from mimica.presentation.position_names import likely_actor, things_in
 from mimica.presentation.state_map import StateMap, on_board
 
@@ -34,6 +35,15 @@ def scene_place(workspace: Workspace) -> int | None:
         if workspace.selection.following
         else timeline.scenes.place_for(row, float(timeline.played.t[row]))
     )
+
+
+def selected_picture(workspace: Workspace) -> Picture | None:
+    """The picture to draw. A scene's may be of a while before, as its entities may."""
+    pictures, row = workspace.pictures, workspace.selection.recorded_row
+    if pictures.index.has_files and row is not None and (picture := pictures.playing_at(row)):
+        return picture
+    place = scene_place(workspace) if workspace.doc.timeline.scenes else None
+    return None if place is None else pictures.index.of_scene(place)
 
 
 @dataclass(frozen=True, eq=False)

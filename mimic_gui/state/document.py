@@ -17,6 +17,7 @@ from mimica.data.events import Change
 from mimica.data.play_events import RefusedLine
 from mimica.data.wording import change_words
 from mimica.learners import ALWAYS_TRAINED, DEFAULT_LEARNER
+from mimica.pictures.index import PictureIndex
 from mimica.readers.merge_choices import LikelyMerge
 from mimica.readers.non_inputs import Suspect
 from mimica.session import Session, locations
@@ -65,6 +66,7 @@ class Snapshot:
     """The latest that are in force, in words."""
     game: str | None
     """What the game that last played into it called itself."""
+    pictures: PictureIndex
 
     @property
     def title(self) -> str:
@@ -117,6 +119,8 @@ class Document:
         }
         for timeline in timelines.values():
             timeline.warm_up()
+        pictures = PictureIndex(next(iter(timelines.values())), history, [self.source], latest.settings.ignore)
+        pictures.warm_up()
         held_out = self._held_out(companion, learner, progress)
 
         def words(stack: Sequence[int]) -> str | None:
@@ -142,6 +146,7 @@ class Document:
             point=current_version(session, learner),
             changes=latest_changes(session),
             game=history.recording.game,
+            pictures=pictures,
         )
         self._shown_from, self._steps_shown = history, self._steps()
         return self._shown

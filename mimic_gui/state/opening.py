@@ -9,11 +9,14 @@ import msgspec
 
 from mimic_gui.state.column_preview import columns_key
 from mimic_gui.state.document import Document
+from mimica.data.spans import covers
+from mimica.pictures.linking import video_changes
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import is_sample
 from mimica.session import Session, locations
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.mapping_changes import mapping_change_for
+from mimica.session.sources import sources_of
 from mimica.storage import is_session_file
 from mimica.util.errors import MimicError, Progress
 
@@ -40,6 +43,8 @@ class Request:
     afresh: bool = False
     """For a sample: as it was shipped, in a new copy."""
     character: str | None = None
+    videos: tuple[Path, ...] = ()
+    """To go with its logs."""
 
 
 def open_document(
@@ -80,6 +85,24 @@ def open_document(
         )
     document.notes = notes
     return document
+
+
+def add_videos(request: Request, document: Document) -> None:
+    """Give the logs their videos. If one cannot be used the logs still open, with a note."""
+    if request.only_looking:
+        document.session = document.session.detached()
+    session, row = document.session, request.row or 0
+    selected = next((each.key for each in sources_of(session.history) if covers(each.spans, row)), None)
+    try:
+        changes = video_changes(request.videos, session.history, selected)
+        if changes and request.only_looking:
+            session.apply_all(changes)
+        elif changes:
+            document.change(lambda own: own.apply_all(changes))
+    except MimicError as error:
+        if request.only_looking:
+            raise
+        document.notes.insert(0, str(error))
 
 
 def _try_choices(session: Session, tables: Tables, choices: ColumnChoices) -> bool:

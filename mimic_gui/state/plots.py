@@ -42,7 +42,7 @@ class Plots:
 
     @property
     def has_map(self) -> bool:
-        return self._doc.has_rows and bool(self._doc.timeline.scenes or self.state_map)
+        return self._doc.has_rows and bool(self._doc.timeline.scenes or self.state_map or self._doc.current.pictures)
 
     def set_feature(self, feature: str | None) -> None:
         self.feature = feature
@@ -52,13 +52,15 @@ class Plots:
         while self.position:
             self.positions.remove(self.position)
         self.positions[:0] = [position] if position else []
+        if position and self._doc.snapshot and self._doc.current.pictures:
+            self.prefers_picture = False
         self.changed.emit()
 
     def flip_map(self) -> None:
         self.is_flipped = not self.is_flipped
         self.changed.emit()
 
-    def toggle_picture(self) -> None:
-        """Switch the map between the game's own picture and its entities."""
-        self.prefers_picture = not self.prefers_picture
+    def show_picture(self, wanted: bool) -> None:
+        """Switch between the game's own picture and the map, for the moments that have both."""
+        self.prefers_picture = wanted
         self.changed.emit()

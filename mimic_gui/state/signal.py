@@ -15,6 +15,9 @@ class Signal(Generic[*Args]):
     def connect(self, slot: Callable[[*Args], object]) -> None:
         self._slots.append(slot)
 
+    def disconnect(self, slot: Callable[[*Args], object]) -> None:
+        self._slots = [each for each in self._slots if each != slot]
+
     def emit(self, *args: *Args) -> None:
         for slot in self._slots:
             slot(*args)

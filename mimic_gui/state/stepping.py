@@ -4,6 +4,11 @@ import numpy as np
 
 from mimic_gui.state.workspace import Workspace
 from mimica.data.schema import Ints, Mask
+from mimica.pictures.index import VideoPicture
+
+MOST_AT_ONCE = 10_000
+LONGEST_WAIT = 5.0
+"""Seconds. Playback skips a longer piece of a video in which nothing was logged."""
 
 
 def own_rows(workspace: Workspace) -> Ints:
@@ -21,6 +26,26 @@ def step(workspace: Workspace, pairs: int) -> None:
     workspace.selection.select(
         rows[min(max(int(np.searchsorted(rows, workspace.selection.target_row)) + pairs, 0), len(rows) - 1)]
     )
+
+
+def play_video(workspace: Workspace, seconds: float) -> bool:
+    """Play the selected moment's video on, and select the latest moment that it has reached. False if there is none."""
+    selection, row = workspace.selection, workspace.selection.target_row
+    track, picture = workspace.pictures.track, workspace.pictures.playing_at(row)
+    if not (track and isinstance(picture, VideoPicture)):
+        return False
+    rows, now = own_rows(workspace), picture.seconds + seconds
+    ahead = rows[np.searchsorted(rows, row, "right") :][:MOST_AT_ONCE]
+    places = track.rows.searchsorted(ahead).clip(max=len(track.rows) - 1)
+    times = np.where(track.rows[places] == ahead, track.times[places], np.inf)
+    if reached := int(np.logical_and.accumulate(times <= now).sum()):
+        row = int(ahead[reached - 1])
+    elif len(ahead) and times[0] - now > LONGEST_WAIT:
+        selection.select(ahead[0])
+        return True
+    workspace.pictures.playhead = row, now
+    selection.select(row) if reached else workspace.pictures.changed.emit()
+    return True
 
 
 def step_stretch(workspace: Workspace, direction: int) -> None:

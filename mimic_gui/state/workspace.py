@@ -9,6 +9,7 @@ from mimic_gui.state.following import Follower
 from mimic_gui.state.highlight import NO_ROWS, HighlightState
 from mimic_gui.state.learner_choice import LearnerChoice
 from mimic_gui.state.live_status import LiveStatus
+from mimic_gui.state.pictures import Pictures
 from mimic_gui.state.plots import Plots
 from mimic_gui.state.selection import Selection
 from mimic_gui.state.shown_companion import ShownCompanion
@@ -23,6 +24,7 @@ class Workspace:
         self.doc, self.live, self.findings = DocumentState(), LiveStatus(), Findings()
         self.learner, self.plots = LearnerChoice(self.doc), Plots(self.doc)
         self.selection = Selection(self.doc, self.learner)
+        self.pictures = Pictures(self.doc, self.selection)
         self.draft = DraftState(self.selection)
         self.shown = ShownCompanion(self.doc, self.learner, self.selection, self.draft)
         self.answers = Answers(self.doc, self.learner, self.shown)
@@ -82,6 +84,7 @@ class Workspace:
     def _drop_derived(self) -> None:
         """Drop what refers to rows that no longer exist."""
         self.draft.current, self.highlight.found = None, NO_ROWS
+        self.pictures.clear()
         self.findings.reset()
 
 

@@ -129,7 +129,9 @@ class MainWindow(QMainWindow):
         lacks_model = state.selection.pending or (app.held_out_job.busy and state.shown.awaits_held_out)
         lacks_model = lacks_model or (app.other_outputs_job.busy and state.shown.awaits_other_parts)
         is_working = app.scheduler.is_busy(Priority.URGENT) or app.exports.queue.busy or state.live.is_connecting
-        return not (is_unpainted or lacks_model or is_working)
+        is_running = state.selection.is_playing or state.selection.following
+        lacks_picture = not is_running and any(loader.queue.busy for loader in app.picture_loaders)
+        return not (is_unpainted or lacks_model or is_working or lacks_picture)
 
     def refresh(self) -> None:
         """Bring the jobs, the page on show and the commands up to date with the state."""

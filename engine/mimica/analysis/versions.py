@@ -7,7 +7,7 @@ import msgspec
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.data.bookmarks import CompanionVersion
-from mimica.data.events import Change, Extent, SourceChange
+from mimica.data.events import Change, Extent, SourceChange, VideoChange
 from mimica.data.wording import change_words, count
 from mimica.learners import LEARNERS
 from mimica.session.session import Session
@@ -76,7 +76,7 @@ def latest_changes(session: Session) -> dict[int, str]:
     return {
         change: change_words(change_log.changes[change], label)
         for change in change_log.undoable[: -MOST_LISTED - 1 : -1]
-        if not isinstance(change_log.changes[change], SourceChange)
+        if not isinstance(change_log.changes[change], SourceChange | VideoChange)
     }
 
 

@@ -1,6 +1,7 @@
 """Everything that can happen to a session. Its state is these, applied in order."""
 
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 from typing import Any, Literal
 
 import msgspec
@@ -58,6 +59,8 @@ class LogImported(msgspec.Struct, frozen=True, omit_defaults=True, tag="imported
     """When its file was last written, in seconds since 1970."""
     sensors: tuple[str, ...] = ()
     """For a Unity recording that names its sensors: each one's name and size."""
+    folder: str | None = None
+    """For a log with a column of image paths: where it was, since those start from there."""
 
 
 class RunStarted(msgspec.Struct, frozen=True, tag="run"):
@@ -81,6 +84,46 @@ class SourceChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="source"
     columns: tuple[str, ...] = ()
     """The columns that only it has."""
     restores: bool = False
+
+
+class VideoFile(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where a video is, and enough about it to know it again and to line it up."""
+
+    path: str
+    size: int
+    seconds: float
+    rate: float
+    """Frames a second, on average."""
+    is_cut_off: bool = False
+
+    @property
+    def name(self) -> str:
+        """The path may have been stored on another system. Windows's way of reading one takes either separator."""
+        return PureWindowsPath(self.path).name
+
+
+class VideoMark(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One moment, in both a log and its video."""
+
+    row: int
+    """As it is stored. For a decision: how many pairs came before it."""
+    seconds: float
+    """From the video's first frame."""
+    decision: int | None = None
+    t: float | None = None
+    """What the log's clock read, for the characters that do not have this moment."""
+
+
+class VideoChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="video"):
+    """Gives a log or a live run a video, lines that up, or takes it away. The companion stays as it was."""
+
+    id: int
+    name: str
+    key: str
+    """As in `SourceChange`."""
+    video: VideoFile | None = None
+    marks: tuple[VideoMark, ...] = ()
+    lines_up: bool = False
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
@@ -316,7 +359,7 @@ class Redo(msgspec.Struct, frozen=True, tag="redo"):
     change: int
 
 
-Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain | Merge | SourceChange
+Change = Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain | Merge | SourceChange | VideoChange
 """What a designer does and can undo. Changes are numbered from 1."""
 
 Directive = Verdict | Rule

@@ -21,6 +21,7 @@ from mimica.data.events import (
     SettingsChange,
     SourceChange,
     Verdict,
+    VideoChange,
 )
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
@@ -147,6 +148,12 @@ def clock(seconds: float) -> str:
     return ("−" if seconds < 0 else "") + (f"{hours}:" if hours else "") + f"{minute:02}:{second:02}"
 
 
+def exact_clock(seconds: float) -> str:
+    """As `clock`, to a hundredth of a second."""
+    whole, hundredths = divmod(round(abs(seconds) * 100), 100)
+    return f"{'−' * (seconds < 0)}{clock(whole)}.{hundredths:02}"
+
+
 def moment(pairs: PairTable, row: int) -> str:
     """When a pair happened: its time if the log has times, else its row."""
     if pairs.has_mark(row, Mark.REINFORCEMENT):
@@ -212,6 +219,10 @@ def change_words(change: Change, label: Label) -> str:
         return f"merge {listing(merges, most=3)}" if merges else "choose the columns"
     if isinstance(change, SourceChange):
         return f"{'bring back' if change.restores else 'remove'} {change.name}"
+    if isinstance(change, VideoChange):
+        if change.video is None:
+            return f"remove the video of {change.name}"
+        return f"line up {change.video.name}" if change.lines_up else f"add the video {change.video.name}"
     if isinstance(change, Mute):
         return f"mute {change.title}{_whose(change)}"
     if isinstance(change, SettingsChange) and list(change.changes) == ["frozen"]:

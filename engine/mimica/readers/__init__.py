@@ -54,7 +54,7 @@ def read_table(
         found = read(source, progress, sample, limits.MAX_COLUMNS if may_ignore else limits.MAX_COLUMNS_IN_USE)
     found.name = found.name or path.name
     with contextlib.suppress(OSError):
-        found.modified = path.stat().st_mtime
+        found.modified, found.folder = path.stat().st_mtime, str(path.absolute().parent)
     found.warnings += [source.fault] if source.fault else []
     return sampled(found, sample)
 

@@ -56,6 +56,7 @@ class Log:
     character_column: str | None = None
     """The column that by its name says whose each pair is."""
     sensors: tuple[str, ...] = ()
+    folder: str | None = None
 
 
 @dataclass(eq=False)
@@ -97,6 +98,7 @@ class Table:
     data: bytes = b""
     modified: float | None = None
     """When its file was last written."""
+    folder: str | None = None
     names_features: bool = False
     """The file says which columns are the state, so one called "character" is a feature like any other."""
 
@@ -208,6 +210,7 @@ class Table:
             [(line, each.with_rows(lambda row: row - int(unacted.searchsorted(row)))) for line, each in outcomes],
             self.character_column([*chosen, *ignored]),
             sensors=self.sensors,
+            folder=self.folder,
         )
 
     def character_column(self, taken: Sequence[str] = ()) -> str | None:

@@ -21,6 +21,7 @@ from mimica.data.events import (
     SourceChange,
     Step,
     Undo,
+    VideoChange,
     parts_of,
 )
 from mimica.data.lists import numbered_names
@@ -67,6 +68,12 @@ class ChangeLog:
     def imports(self) -> list[LogImported]:
         """Those that are not removed."""
         return [each for each in self.every_import if self.log_keys[each.sha256] not in self.removed.keys]
+
+    @property
+    def videos(self) -> dict[str, VideoChange]:
+        """The videos in force, by the key of their log or live run."""
+        changes = (each for each in map(self.changes.get, sorted(self.undoable)) if isinstance(each, VideoChange))
+        return {key: each for key, each in {each.key: each for each in changes}.items() if each.video}
 
     def came_beside_removed(self, imported: LogImported) -> bool:
         """Whether the earlier pairs that an import was compared with had any that are now removed."""
@@ -165,7 +172,7 @@ class ChangeLog:
                     through = latest if step.through is None else step.through
                     trained = step.extent or extent
                     config = replace(config, trained=trained, trained_through=through, chosen_at=trained.pairs)
-                case Undo() | Redo() | Merge():
+                case Undo() | Redo() | Merge() | VideoChange():
                     pass
                 case _:
                     config = config.with_change(step)

@@ -73,6 +73,9 @@ class Scenes:
         self._entries: list[_Spooled] = []
         self._moments: list[int] = []
         self._times: list[float] = []
+        self._pictured = bytearray()
+        """For each scene, whether it has a picture."""
+        self.has_pictures = False
         self._imports: list[tuple[int, int, int]] = []
         self._own: Ints | None = None
 
@@ -80,7 +83,7 @@ class Scenes:
         other = copy.copy(self)
         other.kinds, other._entries = dict(self.kinds), list(self._entries)
         other._moments, other._times = list(self._moments), list(self._times)
-        other._imports = list(self._imports)
+        other._imports, other._pictured = list(self._imports), bytearray(self._pictured)
         return other
 
     def among(self, moments: Ints) -> "Scenes":
@@ -93,13 +96,26 @@ class Scenes:
         return len(self._entries)
 
     def __getitem__(self, place: int) -> Scene:
-        scene = self.with_image(self._load(self._entries[place]))
+        return self.with_image(self.without_image(place))
+
+    def without_image(self, place: int) -> Scene:
+        """A scene, without reading its picture from the session file."""
+        scene = self._load(self._entries[place])
         if self._own is None:
             return scene
         return msgspec.structs.replace(scene, at=int(self._own.searchsorted(scene.at + scene.asked)), asked=0)
 
     def __iter__(self) -> Iterator[Scene]:
         return map(self.__getitem__, range(len(self)))
+
+    def time_of(self, place: int) -> float:
+        return self._times[place]
+
+    def has_picture(self, place: int) -> bool:
+        return bool(self._pictured[place])
+
+    def image_of(self, place: int) -> bytes:
+        return self[place].image
 
     def _load(self, spooled: _Spooled) -> Scene:
         return _DECODER.decode(zlib.decompress(self._spool.get(spooled)))
@@ -119,6 +135,8 @@ class Scenes:
         )
         self._moments.append(scene.at + scene.asked)
         self._times.append(scene.t)
+        self._pictured.append(has_picture := bool(scene.image or scene.picture))
+        self.has_pictures |= has_picture
         if placed := [entity for entity in scene.entities if math.isfinite(entity.x + entity.y)]:
             near, (left, top, right, bottom) = _without_outliers(placed), self.bounds
             xs, ys = [entity.x for entity in near], [entity.y for entity in near]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from mimica.data.bookmarks import Bookmark
-from mimica.data.events import Event, LogImported, Merge, Mute, Rule, SourceChange, Verdict
+from mimica.data.events import Event, LogImported, Merge, Mute, Rule, SourceChange, Verdict, VideoChange
 from mimica.data.pair_table import Pair
 from mimica.data.play_events import Scene
 from mimica.data.wording import count
@@ -197,7 +197,7 @@ def _would_lose(unstored: Sequence[Event], stored: History) -> bool:
     """Whether unstored events are missing from a file. An import may be in it: two windows can share a session."""
     logs = stored.change_log.log_keys
     return any(
-        isinstance(e, Pair | Verdict | Rule | Mute | Merge | Bookmark | SourceChange)
+        isinstance(e, Pair | Verdict | Rule | Mute | Merge | Bookmark | SourceChange | VideoChange)
         or (isinstance(e, LogImported) and e.sha256 not in logs)
         for e in unstored
     )

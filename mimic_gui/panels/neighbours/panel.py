@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QSizePolicy
 
 from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
+from mimic_gui.components.thumbnails import Thumbnail, ThumbnailStrip
 from mimic_gui.panels.neighbours.presenter import neighbour_rows, neighbour_sheet, resemblance_sheet, without_bars
+from mimic_gui.presenters.cells import Sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.layouts import STRETCH, column, divider, stretched
@@ -17,6 +19,7 @@ ROOM_FOR_DIFFERENCE = 160
 MARGINS = 14
 """The height that the body's margins and the divider take."""
 ROOM_FOR_BARS = 225
+MOST_PICTURES, LEAST_FOR_PICTURES = 5, 36
 BESIDE_WORDS = 116
 """The width that the margins and the two short columns take from a difference's words."""
 
@@ -38,8 +41,10 @@ class NeighboursPanel(LearnerPanel):
         self.resemblance = SheetView("What they share with this moment, and where they differ", header=False)
         self.resemblance.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.resemblance.setMinimumHeight(self.resemblance.height_for(2))
+        self.pictures = ThumbnailStrip("The closest moments' pictures", workspace)
         self.table.picked.connect(self._go_to)
-        body = stretched(column(self.table, divider(), self.resemblance, spacing=2), 0, 0, 1)
+        self.pictures.picked.connect(self._go_to)
+        body = stretched(column(self.table, self.pictures, divider(), self.resemblance, spacing=2), 0, 100, 0, 1)
         enlarge = enlarge_button(commands["enlarge_knn"])
         self.arrange([self.choice, STRETCH, self.stance, enlarge], body)
 
@@ -53,6 +58,20 @@ class NeighboursPanel(LearnerPanel):
         assert self.drawn and isinstance(self.drawn[0], NeighbourEvidence)
         if (row := neighbour_rows(self.workspace, self.drawn[0], self.drawn[1])[place]) != NO_ROW:
             self.selection.select(row)
+
+    def refresh(self) -> None:
+        """A video may come or be lined up while the evidence stays the same."""
+        if self.pictures.isHidden() == bool(self.workspace.pictures.index):
+            self._filled_from = None
+        super().refresh()
+        self.pictures.update()
+
+    def _thumbnails(self, sheet: Sheet) -> list[Thumbnail]:
+        if not self.workspace.pictures.index:
+            return []
+        rows = neighbour_rows(self.workspace, self.evidence, self.shown.companion)[:MOST_PICTURES]
+        cells = ((row, sheet.cell(place, 0), sheet.cell(place, 1)) for place, row in enumerate(rows))
+        return [Thumbnail(row, done.action or "", f"{when.text}: {done.text}") for row, when, done in cells]
 
     def show_evidence(self) -> None:
         evidence = self.evidence
@@ -69,6 +88,8 @@ class NeighboursPanel(LearnerPanel):
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         room = self.height() - self.titleBarWidget().sizeHint().height() - MARGINS
+        spare = room - self.table.height_for(sheet.length) - self.resemblance.minimumHeight()
+        room -= self.pictures.show_thumbnails(self._thumbnails(sheet), self.width(), max(spare, LEAST_FOR_PICTURES))
         lines = max((room - self.table.height_for(sheet.length)) // ROW_HEIGHT, 2)
         self.table.want_rows(sheet.length)
         compared = resemblance_sheet(

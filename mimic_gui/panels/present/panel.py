@@ -176,7 +176,7 @@ class PresentPage(ScaledWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.zoom = self.strip.zoom = min(self.width() / WIDTH, self.height() / HEIGHT)
         self.whole.zoom = ACTION_ZOOM * self.zoom
-        for canvas in self.map.canvases:
+        for canvas in (*self.map.canvases, self.map.picture):
             canvas.zoom = MAP_ZOOM * self.zoom
         self._bar.setStyleSheet(f"QPushButton {{ font-size: {round(14 * self.zoom)}px; }}")
         self._arrange()

@@ -1,12 +1,12 @@
 """The decisions most worth a look."""
 
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
+from mimic_gui.components.thumbnails import THUMBNAIL_WIDTH, PicturedSheet
 from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import command_link
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, stretched
-from mimic_gui.widgets.sheet_view import SheetView
 from mimica.analysis.review import ReviewItem
 from mimica.data.wording import count
 
@@ -22,7 +22,7 @@ class ReviewPanel(Panel):
         super().__init__(workspace, commands)
         self.watch(workspace.findings.changed)
         self.list, self.empty = (
-            SheetView("To review", self.doc.style_of, header=False, lines=2),
+            PicturedSheet("To review", workspace),
             Paragraph(tone="muted"),
         )
         self.about = Line(tone="muted", size=11)
@@ -58,7 +58,8 @@ class ReviewPanel(Panel):
 
     def refresh(self) -> None:
         review = self.workspace.findings.review
-        if review is not self._filled_from or review is None:
+        width = THUMBNAIL_WIDTH * bool(self.workspace.pictures.index)
+        if review is not self._filled_from or review is None or width != self.list.columnWidth(0):
             self._filled_from, self.items = review, review or []
             self.empty.setText(
                 "Looking through the decisions…"
@@ -70,7 +71,10 @@ class ReviewPanel(Panel):
             self.next.setText(f"{len(self.items)} left · next: N" if review else "")
             self.about.set_text(f"For {self.doc.output.title} only")
             self.about.setVisible(len(self.doc.current.timelines) > 1)
-            self.list.show_sheet(Sheet.of([Cell()], [[self._cell(item)] for item in self.items]), (1,))
+            self.list.moments = [item.row for item in self.items]
+            self.list.show_sheet(
+                Sheet.of([Cell()] * 2, [[Cell(), self._cell(item)] for item in self.items]), (width, 1)
+            )
         self.list.mark(self._selected() if self.doc.has_rows else -1)
 
     def _cell(self, item: ReviewItem) -> Cell:

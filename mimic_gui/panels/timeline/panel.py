@@ -11,7 +11,7 @@ from mimic_gui.panels.timeline.plot import LANE_HEIGHT, TimelinePlot
 from mimic_gui.presenters.lanes import MOST_AGENT_LANES, TAIL_PER_LANE, ActorList, Lane, pairs_per_second
 from mimic_gui.presenters.part_lanes import HEIGHTS, PartLane
 from mimic_gui.presenters.verdicts import verdict_marks
-from mimic_gui.state.stepping import own_rows, step
+from mimic_gui.state.stepping import own_rows, play_video, step
 from mimic_gui.state.tour import bookmarked_rows
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import DropDown, SearchBox, command_link
@@ -130,7 +130,10 @@ class TimelinePanel(Panel):
         if self.selection.edits or self._at_end():
             self.selection.set_playing(False)
             return
-        self._pairs_due += self._clock.restart() / 1000 * self._pace * SPEEDS[self.speed.currentIndex()]
+        seconds = self._clock.restart() / 1000 * SPEEDS[self.speed.currentIndex()]
+        if play_video(self.workspace, seconds):
+            return
+        self._pairs_due += seconds * self._pace
         if pairs := int(self._pairs_due):
             self._pairs_due -= pairs
             step(self.workspace, pairs)

@@ -43,7 +43,7 @@ def test_without_vizdoom_the_entry_says_what_to_install_and_the_sample_still_ope
     designer.press("F12")
     assert "pip install" in designer.message and not designer.workspace.doc.snapshot
     designer.press("Ctrl+Alt+Z")
-    assert not designer.map.scene.picture.isNull() and designer.workspace.selection.decided
+    assert not designer.map.picture.image.isNull() and designer.workspace.selection.decided
 
 
 @needs_vizdoom
@@ -65,7 +65,7 @@ def test_a_person_at_the_keys_teaches_and_the_bot_takes_over_with_the_games_pict
         assert game.doing.text == "Tactical"
         game.mimic.sync().wait(60)
         designer.until(lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided)
-    assert designer.action == "Tactical" and not designer.map.scene.picture.isNull()
+    assert designer.action == "Tactical" and not designer.map.picture.image.isNull()
 
 
 @needs_vizdoom

@@ -68,7 +68,7 @@ def test_a_logs_own_picture_is_that_of_the_selected_frame(designer, tmp_path, sc
     designer.drop(write(tmp_path / "play.jsonl", lines))
     canvas, seen = designer.map.scene, []
     for _ in range(3):
-        seen.append(canvas.grab().toImage().pixelColor(canvas.rect().center()).name())
+        seen.append(designer.map.view.grab().toImage().pixelColor(designer.map.view.rect().center()).name())
         designer.press("Right")
     assert seen == ["#ff0000", "#00ff00", "#0000ff"]
     designer.click(designer.map.switch)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from mimica.analysis.versions import ComparedCompanion, compared_at, version_words
 from mimica.data.bookmarks import Bookmark
 from mimica.export.ignored import NOT_SHOWN, IgnoredColumns
-from mimica.export.report.maps import SceneMap, data_uri, map_of, map_of_state
+from mimica.export.report.maps import SceneMap, map_of, map_of_state
+from mimica.export.report.pictures import LARGE, ReportPictures
 from mimica.export.report.redaction import redacted
 from mimica.export.whole_comparison import Timelines, WholeComparison, compare_whole
 from mimica.presentation.slide_content import SlideContent, describe_moment
@@ -40,7 +41,12 @@ class BookmarkSection:
 
 
 def bookmark_section(
-    bookmark: Bookmark, session: Session, reported: ComparedCompanion, timelines: Timelines, progress: Progress
+    bookmark: Bookmark,
+    session: Session,
+    reported: ComparedCompanion,
+    timelines: Timelines,
+    pictures: ReportPictures,
+    progress: Progress,
 ) -> BookmarkSection:
     timeline = timelines[picked := reported.companion.layout.output(bookmark.part).name]
     if (place := locate_bookmark(bookmark, timeline)) is None:
@@ -57,7 +63,8 @@ def bookmark_section(
         whole = compare_whole(before, side, timelines, progress)
         comparison = max(whole.outputs, key=lambda each: (row in each.changed, each.timeline is timeline))
         both = zip(comparison.slides(row), comparison.sides, strict=True)
-        return BookmarkSection(bookmark.caption, "", tuple(redacted(*each, ignored) for each in both), whole)
+        shown_both = tuple(redacted(*each, ignored) for each in both)
+        return BookmarkSection(bookmark.caption, "", shown_both, whole, picture=pictures.at(row))
     side.companion.train(progress, [side.learner])
     shown = {name: NOT_SHOWN if ignored.covers(name) else value for name, value in edits.items()}
     names = sorted(filter(timelines.__contains__, side.companion.layout.output_names), key=lambda name: name != picked)
@@ -79,9 +86,13 @@ def bookmark_section(
     which = which if side.point else side.title
     remark = f"Shown {which[0].lower()}{which[1:]}."
     scene_index = timeline.scenes.place_for(row, float(timeline.played.t[row])) if timeline.scenes else None
+    picture = pictures.at(row, LARGE)
+    if not picture and scene_index is not None:
+        picture = pictures.of(pictures.index.of_scene(scene_index), LARGE)
+    if picture:
+        return BookmarkSection(bookmark.caption, remark, slides, others=others, picture=picture)
     if scene_index is None:
         drawn = map_of_state(StateMap.of(timeline.played, is_hidden=ignored.covers), timeline.state(row) | edits)
         return BookmarkSection(bookmark.caption, remark, slides, others=others, map=drawn)
-    if picture := data_uri((scene := timeline.scenes[scene_index]).image or b""):
-        return BookmarkSection(bookmark.caption, remark, slides, others=others, picture=picture)
+    scene = timeline.scenes[scene_index]
     return BookmarkSection(bookmark.caption, remark, slides, others=others, map=map_of(scene, timeline, row))

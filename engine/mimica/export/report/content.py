@@ -1,7 +1,9 @@
 """What goes into a report."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +21,10 @@ from mimica.export.report.in_play import PlaySection, play_section
 from mimica.export.report.learned_rules import LearnedRule, main_rules
 from mimica.export.report.likeness import Likeness, likeness_of
 from mimica.export.report.part_usage import PartUsage, usage_of
+from mimica.export.report.pictures import ReportPictures
 from mimica.export.whole_comparison import Timelines
 from mimica.learners import AUTO, LEARNERS
+from mimica.pictures.index import PictureIndex
 from mimica.presentation.action_styles import ActionStyle, action_styles_of
 from mimica.presentation.tour import locate_bookmark
 from mimica.readers.suspects import CONSTANT, warnings_of
@@ -30,6 +34,8 @@ from mimica.util.errors import MimicError, Progress
 
 MOST_RULES, FEWEST_RULES, ALL_RULES = 10, 3, 21
 """How many rules are shown for one output, and about how many for all of them."""
+MOST_PICTURED = 20
+"""How many of the latest corrections show their moments."""
 
 
 class TrainingSummary(NamedTuple):
@@ -72,9 +78,16 @@ class Report:
     bookmarks: list[BookmarkSection]
     skipped: int
     """How many lines of the logs and games could not be used."""
+    example_pictures: dict[int, str]
+    """By the pair that is a rule's example."""
+    judged_pictures: dict[int, str]
+    """By the row at which a correction was given."""
+    lost_videos: list[str]
 
 
-def build_report(session: Session, companion: Companion, learner: str, progress: Progress) -> Report:
+def build_report(
+    session: Session, companion: Companion, learner: str, opened: Sequence[Path], progress: Progress
+) -> Report:
     companion.train(progress, [learner])
     builder, joined = TimelineBuilder(), companion.for_part("")
     timelines = {
@@ -85,22 +98,32 @@ def build_report(session: Session, companion: Companion, learner: str, progress:
         raise MimicError("The companion has learned from no pairs, so there is nothing to report. Record some play.")
     reported = ComparedCompanion(companion, learner, "", None)
     tour = (each for each in session.history.tour if not session.characters or locate_bookmark(each, timeline))
-    bookmarks = [bookmark_section(each, session, reported, timelines, progress) for each in tour]
     made, ignored = companion.config.interventions, IgnoredColumns(companion)
     corrections = corrections_in(companion, made, timelines, learner, ignored, progress)
     tried = _undone_corrections(session, companion, timelines, progress)
+    learned = [_learned_section(own, learner) for own in companion.outputs]
+    with ReportPictures(PictureIndex(timeline, session.history, opened, companion.settings.ignore)) as pictures:
+        bookmarks = [bookmark_section(each, session, reported, timelines, pictures, progress) for each in tour]
+        examples = (rule.example for own in learned for rule in own.rules if pictures.index.has_files)
+        of_examples = {pair: pictures.at(int(timeline.pair_rows[pair])) for pair in examples if pair is not None}
+        judged = {
+            each.row: pictures.at(each.row) for each in corrections.entries[-MOST_PICTURED:] if each.row is not None
+        }
     named = [action for each in (*bookmarks, corrections, tried) if each for action in each.actions]
     return Report(
         action_styles_of(joined, timeline, {}, [action for action in named if not companion.layout.setting(action)]),
         list(warnings_of([each for each in suspects_in(companion, session.history) if each.reason != CONSTANT])),
         play_section(InPlay.of(session.history, companion, timelines[companion.output.name], learner, progress)),
         training,
-        [_learned_section(own, learner) for own in companion.outputs],
+        learned,
         likeness_of(companion, learner, progress),
         corrections,
         tried,
         bookmarks,
         Summary.of(companion, session.history).skipped_count,
+        of_examples,
+        judged,
+        list(pictures.lost),
     )
 
 

@@ -36,6 +36,8 @@ class Correction(NamedTuple):
     broken: str | None = None
     """Why it has stopped applying, if the latest play lacks a feature that it tests."""
     note: str = ""
+    row: int | None = None
+    """The row of the timeline at which it was given."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,11 @@ def corrections_in(
             changed = len(step.changed)
         broken = None if isinstance(change, Mute) else lost_features_reason(change, companion, latest)
         note = "" if isinstance(change, Mute) else change.note
+        row = timeline.judged_row(change) if isinstance(change, Verdict) else None
         entries.append(
-            _describe(change, companion, timeline, learner, ignored)._replace(changed=changed, broken=broken, note=note)
+            _describe(change, companion, timeline, learner, ignored)._replace(
+                changed=changed, broken=broken, note=note, row=row
+            )
         )
     return Corrections(entries, compare_whole(after(0), earlier, timelines, progress) if made else None)
 

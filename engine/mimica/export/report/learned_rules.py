@@ -28,6 +28,8 @@ class LearnedRule(NamedTuple):
     """The share of its examples in which corrections give another answer."""
     spreads: tuple[str, str] | None = None
     """For an axis: where all of its answers lie, and where the middle half of the player's numbers do."""
+    example: int | None = None
+    """One of the companion's pairs in which the player did so."""
 
 
 def main_rules(companion: Companion, learner: str, most: int) -> tuple[list[LearnedRule], int]:
@@ -43,16 +45,17 @@ def main_rules(companion: Companion, learner: str, most: int) -> tuple[list[Lear
             condition_words(each, pairs.by_name[each.feature].has_missing, switches=tree.switches)
             for each in tree.shown_rule(node)
         ]
-        agreeing = int(np.count_nonzero(pairs.action.at(here) == tree.first[node]))
+        alike = here[pairs.action.at(here) == tree.first[node]]
+        agreeing, example = len(alike), int(tree.training.row[alike[len(alike) // 2]]) if len(alike) else None
         action = pairs.actions[tree.first[node]]
         if not isinstance(tree, AxisTree):
             overruled = float(np.mean(answers.data != answers.feature.code(action)))
-            return LearnedRule(action, conditions, len(here), agreeing, overruled)
+            return LearnedRule(action, conditions, len(here), agreeing, overruled, example=example)
         own = tree.amounts[tree.final_node[here]]
         answer = str(companion.output.answer(action, float(np.quantile(own, 0.5, method="lower"))))
         overruled = float(np.mean(answers.numbers != tree.amounts[tree.final_node[checked]]))
         spreads = _between(own, 0, 1), _between(pairs.action.numbers[here], 0.25, 0.75)
-        return LearnedRule(answer, conditions, len(here), agreeing, overruled, spreads)
+        return LearnedRule(answer, conditions, len(here), agreeing, overruled, spreads, example)
 
     nodes = _main_branches(tree, most) if isinstance(tree, AxisTree) else _main_leaves(tree, most)
     played = ((node, (rows := tree.rows_at(node))[~tree.training.reinforcement[rows]]) for node in nodes)

@@ -1,6 +1,5 @@
-"""A game's scene, as shapes for an SVG or as its own picture."""
+"""A game's scene, as shapes for an SVG."""
 
-import base64
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from mimica.presentation.state_map import StateMap
 
 WIDTH, TALLEST, MARGIN = 320, 240, 16
 TONES = {"bad": "#c0362a", "text": "#1a1d23", "accent": "#1d5fd0", "neutral": "#a3aab8", "good": "#0b7a53"}
-PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 
 
 class Shape(NamedTuple):
@@ -30,12 +28,6 @@ class SceneMap(NamedTuple):
     labels: list[tuple[float, float, str]]
     actor: tuple[float, float] | None
     key: dict[str, Shape]
-
-
-def data_uri(image: bytes) -> str:
-    """A PNG or JPEG as a data URI. Empty for anything else."""
-    kind = next((kind for start, kind in PICTURES.items() if image.startswith(start)), None)
-    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if kind else ""
 
 
 def _shape(kind: str, kinds: Iterable[str], x: float, y: float, size: float) -> Shape:

@@ -19,6 +19,7 @@ from mimica.readers.non_inputs.evidence import (
     vocabulary,
     words_of,
 )
+from mimica.readers.non_inputs.image_paths import holds_pictures
 
 REWARD, COUNTER, TIMESTAMP = "is known only after the action", "is a row counter", "is a timestamp"
 ID, PATH = "is an id", "is a file path"
@@ -63,6 +64,8 @@ def check(column: Column, sample: Sample) -> Suspect | None:
     words = words_of(column.name)
     if column.is_number and _is_named(words, _REWARD, _BESIDE_REWARD) and not column.missing().all():
         return Suspect(column.name, REWARD, True)
+    if holds_pictures(column.feature):
+        return Suspect(column.name, PATH, True)
     if len(column) < FEWEST_ROWS or column.feature.kind is Kind.BOOLEAN:
         return None
     if column.is_number:

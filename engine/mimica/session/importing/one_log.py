@@ -18,6 +18,7 @@ from mimica.data.pair_table import Mark, PairTable
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import count
 from mimica.readers import Log
+from mimica.readers.non_inputs.image_paths import holds_pictures
 from mimica.session.history import History
 from mimica.session.importing.layouts import layout_warnings, sensor_warnings
 from mimica.storage.codec import CHUNK_PAIRS
@@ -83,6 +84,7 @@ def import_events(
         tunes=True,
         time=modified,
         sensors=log.sensors,
+        folder=log.folder if any(holds_pictures(each, is_ignored=True) for each in pairs.features) else None,
     )
     notes = [f"{log.name} has grown, and its {count(len(pairs), 'new pair')} came in."] if seen and len(pairs) else []
     read = max(seen, log.data.count(b"\n", 0, earlier.size)) if earlier else seen
