@@ -295,8 +295,11 @@ class Docks(QMainWindow):
             hidden |= self._with_tabs(SIDES) - {enlarged}
         if previewing:
             hidden |= self._with_tabs(["verdicts", "pairs", "auto", *["map"] * (self.height() < TALL)]) - {enlarged}
-        moves_picture = self._has_files and "map" in hidden and self.panels["map"].isVisible() and "review" not in hidden
-        if moves_picture := moves_picture and not (self.panels["map"].isFloating() or self.panels["review"].isHidden()):
+        lacks_room = previewing and not enlarged and "map" in hidden and "review" not in hidden
+        are_docked = not any(
+            self.panels[name].isFloating() or self.panels[name].isHidden() for name in ("map", "review")
+        )
+        if moves_picture := self._has_files and lacks_room and are_docked:
             # A correction is judged by the pictures of what it changes, so the picture borrows the review's place.
             self.tabifyDockWidget(self.panels["review"], self.panels["map"])
             hidden = (hidden | self._with_tabs(["review"])) - {"map"}

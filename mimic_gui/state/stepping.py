@@ -38,6 +38,8 @@ def play_video(workspace: Workspace, seconds: float) -> bool:
     ahead = rows[np.searchsorted(rows, row, "right") :][:MOST_AT_ONCE]
     places = track.rows.searchsorted(ahead).clip(max=len(track.rows) - 1)
     times = np.where(track.rows[places] == ahead, track.times[places], np.inf)
+    # An episode that was lined up by itself may begin earlier in the video than this one ends.
+    times[times < track.times[track.place_of(row)] - LONGEST_WAIT] = np.inf
     if reached := int(np.logical_and.accumulate(times <= now).sum()):
         row = int(ahead[reached - 1])
     elif len(ahead) and times[0] - now > LONGEST_WAIT:

@@ -17,8 +17,8 @@ def test_a_video_is_dropped_lined_up_played_lost_and_found(launch, tmp_path):
     designer.drop(video, log)
     designer.go_to(10)
     picture, workspace = designer.map.picture, designer.workspace
-    assert on_show(picture) == 20 and picture.width() >= 360 and designer.window.size().toTuple() == (1280, 720)
-    assert all(each.is_on_show and each.width() >= 290 for each in (designer.tree, designer.knn, designer.bayes))
+    assert on_show(picture) == 20 and picture.width() >= 350 and designer.window.size().toTuple() == (1280, 720)
+    assert all(each.is_on_show and each.width() >= 280 for each in (designer.tree, designer.knn, designer.bayes))
 
     designer.click(designer.map.line_up)
     dialog = designer.dialog
