@@ -57,7 +57,9 @@ class App:
     ) -> None:
         """With no `preferences`, it starts from the default layout and stores nothing of its own."""
         self.window, self.actions, self.listed, self._remembers = window, actions, listed, preferences is not None
-        self.preferences = preferences or msgspec.structs.replace(Preferences.load(), docks=b"", columns={})
+        self.preferences = preferences or msgspec.structs.replace(
+            Preferences.load(), docks=b"", columns={}, selections={}
+        )
         pages = area.pages
         self.refresh_needed = Signal[()]()
         self.workspace = workspace = Workspace()
@@ -65,7 +67,7 @@ class App:
         self.banner, self.alarm = Banner(), Banner()
 
         self.scheduler = scheduler = Scheduler(window)
-        self.editor = editor = DocumentEditor(scheduler, workspace, self.preferences.columns)
+        self.editor = editor = DocumentEditor(scheduler, workspace, self.preferences.columns, self.preferences.selections)
         self.host = HostConnection(scheduler, workspace)
         self.held_out_job, self.answers_job = HeldOutJob(scheduler, workspace), AnswersJob(scheduler, workspace)
         self.other_outputs_job = OtherOutputsJob(scheduler, workspace)
@@ -127,6 +129,7 @@ class App:
 
     def save_preferences(self) -> None:
         if self._remembers:
+            self.editor.note_selection()
             self.preferences.geometry = bytes(self.window.saveGeometry().data())
             self.preferences.docks = self.docks.saved_layout()
             self.preferences.save()

@@ -11,6 +11,7 @@ from PySide6.QtCore import QTimer
 from mimic_gui.jobs.scheduler import Priority, Queue, Result, Scheduler
 from mimic_gui.state.document import Document, Snapshot
 from mimic_gui.state.opening import Request, add_videos, open_document
+from mimic_gui.state.preferences import LastSelection
 from mimic_gui.state.signal import Signal
 from mimic_gui.state.workspace import Workspace
 from mimica.data.bookmarks import Bookmark
@@ -20,6 +21,7 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.readers import TooLarge, WhichTable
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session import Session
+from mimica.session.history import History
 from mimica.session.importing.sources import Tables
 from mimica.util.errors import Cancelled, MimicError, Progress, suggest
 
@@ -40,11 +42,27 @@ def _character_asked_for(request: Request, session: Session) -> str | None:
     return session.companion.character_at(request.row) or None
 
 
+def _recording_key(source: Path, history: History) -> str:
+    """A log is known by its contents, so that one which a game has written over starts from the beginning."""
+    return history.imports[0].sha256 if history.imports else str(source.resolve())
+
+
+def _row_of(selection: LastSelection, snapshot: Snapshot) -> int | None:
+    return snapshot.timeline.row_of(row_as_shown(selection.pair, snapshot.timeline.removed), selection.decision)
+
+
 class DocumentEditor:
     """Owns the document, and the one queue on which it is opened, changed and polled, so that writes stay in order."""
 
-    def __init__(self, scheduler: Scheduler, workspace: Workspace, remembered: dict[str, ColumnChoices]) -> None:
-        """`remembered` holds the choices made for other logs, by their columns."""
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        workspace: Workspace,
+        remembered: dict[str, ColumnChoices],
+        selections: dict[str, LastSelection],
+    ) -> None:
+        """`remembered` holds the choices made for other logs, by their columns. `selections` is kept up to date."""
+        self._selections = selections
         self.workspace, self.remembered, self.queue = workspace, remembered, Queue(scheduler, Priority.URGENT)
         self.opened, self.needs_columns = Signal[Request](), Signal[Request, Tables]()
         self.needs_table = Signal[Request, WhichTable]()
@@ -71,7 +89,10 @@ class DocumentEditor:
 
     def open(self, request: Request, tables: Tables | None = None, then: Callable[[], object] | None = None) -> None:
         """Open a log or a session in place of any that is still loading, and call `then` once it is on show."""
+        self.note_selection()
         remembered = dict(self.remembered)
+        is_directed = request.afresh or request.only_looking or request.row is not None
+        selections = {} if is_directed else dict(self._selections)
 
         def work(progress: Progress) -> Tables | TooLarge | WhichTable | tuple[Document, Snapshot]:
             try:
@@ -90,6 +111,9 @@ class DocumentEditor:
                 add_videos(request, found)
             found.session.close()
             found.character = _character_asked_for(request, found.session)
+            last = selections.get(_recording_key(request.path, found.session.history))
+            if last and found.character is None and last.character in found.session.characters:
+                found.character = last.character
             snapshot = found.snapshot(progress)
             if not (len(snapshot.timeline) or snapshot.host or request.to_serve):
                 raise MimicError(f"{request.path.name} holds no pairs yet. Add a log to it with `mimica import`.")
@@ -107,9 +131,12 @@ class DocumentEditor:
             if isinstance(result, TooLarge):
                 self.too_large.emit(request, result)
                 return
+            self.note_selection()
             self.document, snapshot = result
             self.leaving.emit()
             self.workspace.open(snapshot, request.row)
+            if last := selections.get(_recording_key(snapshot.source, snapshot.history)):
+                self._return_to(last)
             self._schedule_poll(0)
             self.opened.emit(request)
             if then:
@@ -118,7 +145,28 @@ class DocumentEditor:
         self.queue.drop_disposable()
         self.queue.submit(work, done, disposable=True)
 
+    def _selected(self) -> LastSelection:
+        doc = self.workspace.doc
+        row = self.workspace.selection.recorded_row if doc.has_rows else None
+        pair, decision = (None, None) if row is None else doc.timeline.numbers_of(row).values()
+        stored = None if pair is None else as_stored(pair, doc.timeline.removed)
+        return LastSelection(stored, decision, doc.current.character, doc.picked)
+
+    def _return_to(self, last: LastSelection) -> None:
+        doc, selection = self.workspace.doc, self.workspace.selection
+        doc.pick(last.part)
+        if (row := _row_of(last, doc.current)) is not None and not selection.following:
+            selection.select(row)
+
+    def note_selection(self) -> None:
+        """Remember the selection, for when this recording is next opened."""
+        if (doc := self.workspace.doc).has_rows:
+            key = _recording_key(doc.current.source, doc.current.history)
+            self._selections.pop(key, None)
+            self._selections[key] = self._selected()
+
     def close(self) -> None:
+        self.note_selection()
         self.document = None
         self.leaving.emit()
         self.workspace.open(None)
@@ -178,24 +226,17 @@ class DocumentEditor:
 
     def _update(self, snapshot: Snapshot) -> None:
         """Show a snapshot. If its character, columns, names or rows differ, start afresh: no cached result holds."""
-        workspace, row = self.workspace, self.workspace.selection.recorded_row if self.workspace.doc.has_rows else None
-        shown = workspace.doc.current
+        workspace, shown = self.workspace, self.workspace.doc.current
         then, now = (
             (each.character, each.companion.config.mapping, each.history.removed) for each in (shown, snapshot)
         )
         if then == now:
             workspace.update(snapshot)
             return
-        if row is not None:
-            pair, decision = shown.timeline.numbers_of(row).values()
-            stored = None if pair is None else as_stored(pair, shown.timeline.removed)
-            row = snapshot.timeline.row_of(row_as_shown(stored, snapshot.timeline.removed), decision)
-        picked = workspace.doc.picked
+        last = self._selected()
         self.leaving.emit()
         workspace.open(snapshot)
-        workspace.doc.pick(picked)
-        if row is not None and not workspace.selection.following:
-            workspace.selection.select(row)
+        self._return_to(last)
 
     def show_character(self, name: str) -> None:
         document = self.document

@@ -15,7 +15,7 @@ from mimica.util.errors import MimicError
 from mimica.util.files import atomic_write
 
 VERSION = 1
-MOST_RECENT = 8
+MOST_RECENT, MOST_SELECTIONS = 8, 100
 
 Appearance = Literal["system", "light", "dark"]
 
@@ -42,6 +42,16 @@ class Recent(msgspec.Struct, frozen=True):
         return Request(Path(self.path), choices, tuple(map(Path, self.others)), is_recent=True)
 
 
+class LastSelection(msgspec.Struct, frozen=True):
+    """Where the designer was in a recording when it was closed."""
+
+    pair: int | None = None
+    """Its stored number, which removing a log does not change."""
+    decision: int | None = None
+    character: str | None = None
+    part: str = ""
+
+
 class AttachSettings(msgspec.Struct, frozen=True):
     """What was last chosen in the Attach dialog."""
 
@@ -65,6 +75,8 @@ class Preferences(msgspec.Struct):
     positions: list[tuple[str, str]] = []
     columns: dict[str, ColumnChoices] = {}
     """The choices last made for logs with some set of columns."""
+    selections: dict[str, LastSelection] = {}
+    """By the recording's first log, or its path if it has none. The latest comes last."""
 
     @staticmethod
     def load() -> "Preferences":
@@ -76,6 +88,8 @@ class Preferences(msgspec.Struct):
     def save(self) -> None:
         if self.version > VERSION:
             return
+        for oldest in list(self.selections)[:-MOST_SELECTIONS]:
+            del self.selections[oldest]
         with contextlib.suppress(OSError, MimicError, UnicodeError):
             _path().parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(_path()) as partial:

@@ -68,6 +68,13 @@ def parse_search(text: str, pairs: PairTable, label: Label, names: Names = ()) -
     return PairFilter(actions, tuple(conditions))
 
 
+def split_sign(text: str) -> tuple[str | None, str]:
+    """The comparison that a text begins with, as its key in `SIGNS`, and what follows."""
+    padded = f" {text.strip()} "
+    sign = _COMPARISON.match(padded, 1)
+    return (_SIGN_OF[sign[0].lower()], padded[sign.end() :].strip()) if sign else (None, text.strip())
+
+
 def _is_verb_of(wanted: str, name: str) -> bool:
     """Whether every word is in a name, apart from a final "s", as "heals" is in "Go heal"."""
     words = [word.removesuffix("s") for word in name.split()]

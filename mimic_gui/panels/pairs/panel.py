@@ -7,6 +7,7 @@ import numpy as np
 from mimic_gui.components.action_menu import actions_width
 from mimic_gui.components.conditions import ConditionList
 from mimic_gui.components.panel import Actions, Enlarge, Panel, PanelSpec, Place
+from mimic_gui.panels.pairs.heading_search import Clause, actions_named, rows_for, split_headings
 from mimic_gui.panels.pairs.part_search import rows_with, split_settings
 from mimic_gui.panels.pairs.presenter import WOULD, pairs_sheet
 from mimic_gui.presenters.cells import Cell
@@ -38,6 +39,7 @@ KINDS = (
 ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
 NUMBER_WIDTH = 78
 BY_COMPANION = re.compile(r"^\s*(?:the )?companion (?=\w)", re.IGNORECASE)
+MAY_NEED_ANSWERS = re.compile("companion|would", re.IGNORECASE)
 
 
 def _feature_width(heading: Cell, is_axis: bool) -> int:
@@ -65,9 +67,10 @@ class PairsPanel(Panel):
         self._answered: object = None
         self._settings: list[Setting] = []
         """The clauses of the search that are about parts of the action."""
+        self._by_heading: list[Clause] = []
         self.kind.addItems(KINDS)
         self.filter.setPlaceholderText("Find, as in gold > 50")
-        self.filter.setToolTip(f"{EXAMPLE} Begin with “companion” to find by what it does.")
+        self.filter.setToolTip(f"{EXAMPLE} A column's heading works too, as in “would heal”.")
         self.clear_highlight = link("✕", "Show all pairs again", "muted")
         self.highlight = framed(stretched(row(self.highlight_title, self.clear_highlight), 1, 0))
         self.clear_highlight.clicked.connect(lambda: workspace.highlight.clear())
@@ -108,10 +111,14 @@ class PairsPanel(Panel):
     def draft_rule(self, kind: RuleKind) -> None:
         actions, conditions = self.search
         named = [*(self.doc.output.named(each) or each for each in actions or ()), *(s.text for s in self._settings)]
-        if len(named) > 1 or actions == ():
+        problem = ""
+        if not all(each.names_action for each in self._by_heading):
+            problem = "A rule can test only features. Leave one action and some conditions in the search."
+        else:
+            named += [name for each in self._by_heading for name in actions_named(each, self.workspace)]
+        if problem or len(set(named)) > 1 or actions == ():
             self.reveal()
-            self.note.setText("A rule is about one action. Type the whole of its name.")
-            self.note.show()
+            show_if_any(self.note, problem or "A rule is about one action. Type the whole of its name.")
             return
         on_show = None if kind == "pause" else rule_action(self.workspace)
         self.workspace.draft.begin(Draft(Rule(DRAFT, kind, named[0] if named else on_show, conditions)))
@@ -120,13 +127,13 @@ class PairsPanel(Panel):
         super().reset()
         self.filter.clear()
         self.conditions.show_conditions((), (), {})
-        self.search, self._settings = PairFilter(None, ()), []
+        self.search, self._settings, self._by_heading = PairFilter(None, ()), [], []
         self.kind.setCurrentIndex(ALL)
 
     def refresh(self) -> None:
         workspace = self.workspace
         kind = self.kind.currentIndex()
-        by_answer = kind == DIFFERING or BY_COMPANION.match(self.filter.text())
+        by_answer = kind == DIFFERING or MAY_NEED_ANSWERS.search(self.filter.text())
         progress = (
             workspace.learner.active,
             self.shown.prefers_held_out,
@@ -181,22 +188,25 @@ class PairsPanel(Panel):
 
     def _filter(self) -> None:
         workspace, highlight, mask, note = self.workspace, self.workspace.highlight.current, self._of_kind(), ""
-        self._settings, text = split_settings(self.filter.text(), self.doc)
+        self._by_heading, rest = split_headings(self.filter.text(), workspace)
+        self._settings, text = split_settings(rest, self.doc)
         try:
             (actions, typed), by_companion = self._parsed(text)
+            mask = np.logical_and.reduce([mask, *(rows_for(each, workspace) for each in self._by_heading)])
         except MimicError as error:
-            actions, typed, by_companion, note = None, (), False, str(error)
+            actions, typed, by_companion, note, self._by_heading = None, (), False, str(error), []
         self.search = PairFilter(actions, typed + self.conditions.conditions)
         if self._settings:
-            by_companion = bool(BY_COMPANION.match(self.filter.text()))
+            by_companion = bool(BY_COMPANION.match(rest))
             mask &= rows_with(self._settings, workspace, by_companion and not self.doc.is_live)
-        if is_searching := bool(self._settings) or self.search != PairFilter(None, ()):
+        if is_searching := bool(self._settings or self._by_heading) or self.search != PairFilter(None, ()):
             mask &= self.search.mask(self.doc.pairs) if not by_companion else self._found_by_companion()
         earlier, recorded = self.rows, len(self.doc.timeline)
         self.rows = np.flatnonzero(mask) if highlight is None else highlight.rows[mask[highlight.rows]]
         self.finding.setVisible(is_searching)
         self.filter.has_found = bool(len(self.rows)) and not note
         workspace.highlight.set_found(self.rows if is_searching else self.rows[:0])
+        by_companion = by_companion or any(each.heading == "would" for each in self._by_heading)
         by_answer = self.kind.currentIndex() == DIFFERING or by_companion
         if by_companion and self.doc.is_live:
             note = "Among the decisions that it has made in play."
