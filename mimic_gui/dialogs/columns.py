@@ -77,6 +77,8 @@ class _KindPicker(QStyledItemDelegate):
 
 def _grid(name: str, titles: Sequence[str]) -> QTableWidget:
     grid = QTableWidget(0, len(titles))
+    grid.setWordWrap(False)
+    grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     grid.setHorizontalHeaderLabels(titles)
     grid.setAccessibleName(name)
     grid.verticalHeader().hide()

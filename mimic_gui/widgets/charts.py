@@ -1,5 +1,6 @@
 """A few lines on a grid, and a draw as a strip."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from mimica.presentation.action_styles import ActionStyle
 
 TEXT = 15
 MOST_DOTS = 12
+STROKES = (("—", Qt.PenStyle.SolidLine), ("···", Qt.PenStyle.DotLine))
+"""Each line's mark in the key, and its stroke, so that colour is not all that tells two apart."""
 
 
 class Series(NamedTuple):
@@ -60,18 +63,19 @@ class LineChart(QWidget):
             self._draw_axes(painter, plot, end)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             key = QRectF(margin, 0, self.width() - margin, TEXT)
-            for name, tone, points in self.series:
+            for (name, tone, points), (mark, dashes) in zip(self.series, itertools.cycle(STROKES)):
                 if legend:
-                    paint.draw_text(painter, key, f"● {name}", tone, 11)
+                    paint.draw_text(painter, key, f"{mark} {name}", tone, 11)
                     key.translate(0, TEXT)
                 places = [
                     QPointF(plot.left() + x / end * plot.width(), plot.bottom() - y / self._top * plot.height())
                     for x, y in points
                     if math.isfinite(y)
                 ]
-                painter.setPen(QPen(theme.colour(tone), 1.8))
+                painter.setPen(QPen(theme.colour(tone), 1.8, dashes))
                 painter.setBrush(theme.colour(tone))
                 painter.drawPolyline(places)
+                painter.setPen(QPen(theme.colour(tone), 1.8))
                 for place in places if len(places) <= MOST_DOTS else ():
                     painter.drawEllipse(place, 2, 2)
 

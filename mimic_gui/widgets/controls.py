@@ -144,7 +144,7 @@ class DropDown(QComboBox):
             if not (icon := self.itemIcon(self.currentIndex())).isNull():
                 icon.paint(painter, int(rect.left()) - 3, (self.height() - paint.CHIP) // 2, paint.CHIP, paint.CHIP)
                 rect.adjust(paint.CHIP + 2, 0, 0, 0)
-            paint.draw_text(painter, rect, self.currentText())
+            paint.draw_text(painter, rect, self.currentText(), keep_end=True)
             painter.setBrush(theme.colour("muted"))
             painter.setPen(Qt.PenStyle.NoPen)
             tip = QPointF(self.width() - 11, self.height() / 2 + 2.5)

@@ -47,6 +47,8 @@ class Line(QWidget):
         self.chip: ActionStyle | None = None
         self.smallest = size
         """It uses type down to this size before it shortens itself."""
+        self.keeps_end = False
+        """It is shortened in the middle, as an action's name always is, since names often differ only at the end."""
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.set_text(text)
 
@@ -75,7 +77,8 @@ class Line(QWidget):
             # A letter and an ellipsis would say less than the chip does.
             if not self.chip or rect.width() + 1 >= min(paint.text_width(self.text, self.pixels, self.bold), 48):
                 size = paint.size_to_fit(self.text, rect.width(), self.pixels, self.smallest, self.bold)
-                paint.draw_text(painter, rect, self.text, self.tone, size, self.bold)
+                keep_end = self.keeps_end or bool(self.chip)
+                paint.draw_text(painter, rect, self.text, self.tone, size, self.bold, keep_end=keep_end)
 
 
 class Sentence(QWidget):

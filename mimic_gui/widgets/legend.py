@@ -45,5 +45,5 @@ def draw_legend(painter: QPainter, rect: QRectF, styles: Sequence[ActionStyle], 
             paint.draw_text(painter, rect, f"+{rest} more", "muted", size)
             return
         beside = paint.draw_chip(painter, QRectF(rect.left(), rect.top(), width, rect.height()), style)
-        paint.draw_text(painter, beside, style.label, "muted", size)
+        paint.draw_text(painter, beside, style.label, "muted", size, keep_end=True)
         rect = rect.adjusted(width + GAP, 0, 0, 0)

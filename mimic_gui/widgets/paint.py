@@ -148,7 +148,8 @@ def draw_picture(painter: QPainter, rect: QRectF, picture: QImage) -> None:
 
 
 def draw_glyph(painter: QPainter, rect: QRectF, style: ActionStyle) -> None:
-    painter.setFont(theme.font(max(round(rect.height() * (0.68 if len(style.glyph) < 2 else 0.54)), 1), bold=True))
+    size = max(round(rect.height() * (0.68 if len(style.glyph) < 2 else 0.54)), 1)
+    painter.setFont(theme.font(size_to_fit(style.glyph, rect.width() * 0.88, size, max(size * 3 // 4, 1), True), True))
     painter.setPen(QColor(theme.ON_ACTION))
     painter.drawText(rect, CENTRE, style.glyph)
 

@@ -64,7 +64,7 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, si
         rect = paint.draw_chip(painter, rect.adjusted(rect.width() - paint.CHIP if cell.right else 0, 0, 0, 0), style)
     if cell.text:
         align = paint.RIGHT if cell.right else paint.LEFT
-        paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, align, cell.keep_end)
+        paint.draw_text(painter, rect, cell.text, cell.tone, size, cell.bold, align, cell.keep_end or bool(style))
 
 
 class SheetModel(QAbstractTableModel):
@@ -107,7 +107,7 @@ class _Header(QHeaderView):
         draw_cell(
             painter,
             QRectF(rect),
-            Cell(cell.text, "muted", action=cell.action, right=cell.right),
+            Cell(cell.text, "muted", action=cell.action, right=cell.right, keep_end=cell.keep_end),
             self.view.style_of,
             11,
         )

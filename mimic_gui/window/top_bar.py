@@ -18,7 +18,7 @@ from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimica.data.wording import count
 from mimica.learners import TITLES
 
-WIDEST_NAME = 220
+WIDEST_NAME = 200
 MOST_REASONS = 3
 SHARED_TIP = "The pairs that name no character, which teach them all. What you teach here is for every character."
 SHOW_AFTER_MS = 200
@@ -41,6 +41,7 @@ class TopBar(QWidget):
         self.present = CommandButton(commands["present"], "Present")
         self.search = SearchButton(commands["find_command"])
         self.source.setMaximumWidth(WIDEST_NAME)
+        self.source.keeps_end = True
         self.cancel = CommandButton(commands["cancel"], "Cancel")
         self.bar.setFixedWidth(110)
         self.learner.add_titled(TITLES)
@@ -82,6 +83,7 @@ class TopBar(QWidget):
         self._delay.timeout.connect(lambda: self._show_progress(True))
         self.views = framed(row(self.quality, self.present))
         layout = row(self.when_open, STRETCH, self.at_rest, self.progress, self.views, self.search, spacing=10)
+        layout.setStretchFactor(self.search, 100)
         layout.addStrut(self.cancel.sizeHint().height())
         self.setLayout(layout)
         self._show_progress(False)
@@ -170,14 +172,13 @@ class SearchButton(QPushButton):
         super().__init__()
         self.key = shortcut_words(action)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(self.INDENT + int(paint.text_width(self.WORDS)) + self.MARGIN + 2)
+        self.setMaximumWidth(self.minimumWidth() + int(paint.text_width(self.key, 11)) + 2 * self.MARGIN)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         bind_to_action(self, action)
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(self.INDENT + int(paint.text_width(self.WORDS)) + self.MARGIN + 2, super().sizeHint().height())
-
     def sizeHint(self) -> QSize:
-        return self.minimumSizeHint() + QSize(int(paint.text_width(self.key, 11)) + 2 * self.MARGIN, 0)
+        return QSize(self.minimumWidth(), super().sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -189,7 +190,7 @@ class SearchButton(QPushButton):
             painter.drawLine(lens + QPointF(3, 3), lens + QPointF(6.5, 6.5))
             inner = QRectF(self.rect()).adjusted(self.INDENT, 0, -self.MARGIN, 0)
             paint.draw_text(painter, inner, self.WORDS)
-            if self.width() >= self.sizeHint().width() - self.MARGIN:
+            if self.width() >= self.maximumWidth() - self.MARGIN:
                 painter.setPen(theme.colour("muted"))
                 painter.setFont(theme.font(11))
                 painter.drawText(inner, paint.RIGHT, self.key)

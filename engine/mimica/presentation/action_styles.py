@@ -24,6 +24,8 @@ IDLE = -1
 # The first seven are after Okabe and Ito's set for colour-blind readers.
 _COLOURS = ("#e69f00", "#56b4e9", "#2bbf91", "#cc79a7", "#e8dc3f", "#ee7445", "#8f8cf2")
 _GOLDEN_TURN = 0.381966
+_DARKEST = 0.25
+"""The least luminance on which a chip's dark letters can be read. Blues and reds are lightened to reach it."""
 # An axis's ranges go from blue below zero to orange above it, and are paler near it. Their indices are below `IDLE`.
 _BELOW = ("#b4d6f0", "#93c4ec", "#72b2e8", "#559fe3", "#3d8cde")
 _ABOVE = ("#f3dcae", "#f0c77f", "#ecb04f", "#eb9633", "#ec7a35")
@@ -58,8 +60,14 @@ def colour_of(place: int) -> str:
         return (*_BELOW, *_ABOVE)[IDLE - 1 - place]
     if place < len(_COLOURS):
         return "#8a92a3" if place == IDLE else _COLOURS[place]
-    parts = colorsys.hls_to_rgb(place * _GOLDEN_TURN % 1, (0.66, 0.8, 0.58)[place % 3], (0.7, 0.45)[place % 2])
+    hue, lightness, saturation = place * _GOLDEN_TURN % 1, (0.66, 0.8, 0.58)[place % 3], (0.7, 0.45)[place % 2]
+    while _luminance(parts := colorsys.hls_to_rgb(hue, lightness, saturation)) < _DARKEST:
+        lightness += 0.02
     return "#" + bytes(round(255 * part) for part in parts).hex()
+
+
+def _luminance(colour: tuple[float, float, float]) -> float:
+    return float(np.dot((0.2126, 0.7152, 0.0722), np.power(colour, 2.2)))
 
 
 def entity_marker(kind: str, kinds: Iterable[str]) -> tuple[str, str | int]:

@@ -32,6 +32,8 @@ PAIR_MODELS = (
     "A companion that learned from this very pair will mostly repeat it, which hides its mistakes. So this is "
     "answered by one that was trained on the rest of the recording. A game gets the companion as it is now (M)."
 )
+WIDEST_RECORDED = 170
+"""In pixels. A longer name is shortened, so that the answer keeps its room."""
 UNNAMED = r"Action -?\d+"
 
 
@@ -54,7 +56,7 @@ class AnswerPanel(Panel):
         self.to_whole.clicked.connect(lambda: self.doc.pick(""))
         self.action, self.sentence = Line(size=20, bold=True), Sentence()
         self.action.smallest = 13
-        self.actor, self.recorded, self.model = Line(tone="muted"), Line(size=13), Line(tone="muted", size=11)
+        self.actor, self.recorded, self.model = Line(tone="muted", size=11), Line(), Line(tone="muted", size=11)
         self.back = command_link(commands["clear"], "Back to the recording")
         self.approve = CommandButton(commands["approve"], "Approve", "approve", with_key=True)
         self.reject = CommandButton(commands["reject"], "Reject", "reject", with_key=True)
@@ -64,8 +66,11 @@ class AnswerPanel(Panel):
         self.context = Line(tone="muted", size=15)
         self.context.smallest = self.recorded.smallest = 10
         self.name_them = command_link(commands["columns"], "Name…")
-        done = row(self.actor, self.recorded)
-        done.setContentsMargins(12, 0, 0, 0)
+        done = column(self.actor, self.recorded, spacing=0)
+        for line in (self.actor, self.recorded):
+            line.setFixedHeight(line.pixels + 4)
+        self.recorded.setMaximumWidth(WIDEST_RECORDED)
+        done.setContentsMargins(8, 0, 0, 0)
         top = row(self.action, self.name_them, self.context, done, STRETCH, self.approve, self.reject, self.instead)
         self.origin = command_link(commands["origin"], "Where did it learn this?")
         self.why_not = command_link(commands["why_not"], "Why not…")
@@ -115,9 +120,10 @@ class AnswerPanel(Panel):
         self.action.set_text(style.label if style else "No answer", "text" if style else "warn", style)
         context, tip = context_words(workspace)
         self.context.set_text(context, tip=tip)
+        self.context.setVisible(bool(context))
         done = beside(workspace) or Beside("", None, "", False)
         self.actor.set_text(f"≠  {done.actor}" if done.differs else done.actor, "warn" if done.differs else "muted")
-        self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 110))
+        self.actor.setMinimumWidth(min(self.actor.sizeHint().width(), 130))
         self.recorded.set_text(
             done.words,
             style=self.doc.styles[done.action] if done.has_chip and done.action else None,

@@ -148,7 +148,7 @@ class ComparePage(QWidget):
         shown, self._shown = self._shown, (result, compared.switch, compared.row)
         if shown[0] is not result:
             show_lanes(self.strip, compared)
-            self.switches.show_sheet(switches_sheet(compared), (0.37, 0.37, 70, 0.26))
+            self.switches.show_sheet(switches_sheet(compared), (0.44, 0.44, 70, 0.12))
             for each in self.cards[:2]:
                 each.setVisible(bool(result.switches))
             if self.hasFocus() and result.switches:
@@ -157,7 +157,7 @@ class ComparePage(QWidget):
             self._listed = compared.spells()
             self._firsts = result.first_rows(self._listed)
             self.switches.mark(0 if compared.switch is None else compared.switch + 1)
-            self.spells.show_sheet(spells_sheet(compared, self._listed), (56, 0.3, 0.35, 0.35, 58))
+            self.spells.show_sheet(spells_sheet(compared, self._listed), (56, 0.24, 0.38, 0.38, 58))
         if shown != self._shown:
             self._show_moment(compared)
 

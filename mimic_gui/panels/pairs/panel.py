@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from mimic_gui.components.action_menu import actions_width
 from mimic_gui.components.conditions import ConditionList
@@ -38,13 +39,15 @@ KINDS = (
 )
 ALL, DIFFERING, STRETCHES, REINFORCEMENT, DECISIONS = range(len(KINDS))
 NUMBER_WIDTH = 78
+WIDE = 600
+"""In a panel this wide, Would has the actions' names beside their chips."""
 BY_COMPANION = re.compile(r"^\s*(?:the )?companion (?=\w)", re.IGNORECASE)
 MAY_NEED_ANSWERS = re.compile("companion|would", re.IGNORECASE)
 
 
-def _feature_width(heading: Cell, is_axis: bool) -> int:
+def _feature_width(heading: Cell, would: int) -> int:
     if heading is WOULD:
-        return NUMBER_WIDTH if is_axis else cell_width(heading, 11)
+        return would
     return 96 if heading.text == "Who" else min(max(cell_width(heading, 11), 62), 130)
 
 
@@ -89,6 +92,11 @@ class PairsPanel(Panel):
         asking = row(self.filter, self.add, spacing=2), self.conditions, self.finding
         body = column(self.kind, *asking, self.highlight, self.note, self.table, spacing=4)
         self.arrange([STRETCH, self.count, enlarge], body)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.doc.has_rows and self.is_on_show and (event.oldSize().width() >= WIDE) != (self.width() >= WIDE):
+            self.refresh()
 
     def start_search(self) -> None:
         self.reveal()
@@ -148,6 +156,7 @@ class PairsPanel(Panel):
             workspace.plots.feature,
             kind,
             answered,
+            self.width() >= WIDE,
             self.filter.text(),
             self.conditions.conditions,
         )
@@ -224,9 +233,11 @@ class PairsPanel(Panel):
         if shown == recorded and (decisions := len(self.doc.timeline.decisions)):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"
         self.count.set_text(f"{words} + {taught:,} ★" if (taught := len(self.rows) - shown) else words)
-        sheet = pairs_sheet(workspace, self.rows, self.filter.text())
-        is_axis = self.doc.output.part is not None
-        features = (_feature_width(heading, is_axis) for heading in sheet.header[2:])
+        is_axis, is_wide = self.doc.output.part is not None, self.width() >= WIDE
+        sheet = pairs_sheet(workspace, self.rows, self.filter.text(), is_wide)
+        action = NUMBER_WIDTH if is_axis else actions_width(workspace)
+        would = action if is_axis or is_wide else cell_width(WOULD, 11)
+        features = (_feature_width(heading, would) for heading in sheet.header[2:])
         when = max(cell_width(Cell(f"{total:,}")), 58 if taught else 48) + 12 * bool(self.doc.timeline.decisions)
         grows = self.doc.is_live and np.array_equal(earlier[:1], self.rows[:1])
-        self.table.show_sheet(sheet, (when, NUMBER_WIDTH if is_axis else actions_width(workspace), *features), grows)
+        self.table.show_sheet(sheet, (when, action, *features), grows)

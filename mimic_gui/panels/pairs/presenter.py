@@ -27,7 +27,8 @@ def _ordered_columns(workspace: Workspace, typed: str) -> list[Column]:
     return sorted(ranked, key=lambda column: column.name.casefold() not in asked)
 
 
-def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
+def pairs_sheet(workspace: Workspace, rows: Ints, typed: str, names_answers: bool) -> Sheet:
+    """Unless it `names_answers`, Would has only their chips, to leave room for the features."""
     pairs, styles, timeline = workspace.doc.pairs, workspace.doc.styles, workspace.doc.timeline
     columns = (*((pairs.agent,) if pairs.agent.feature.values else ()), *_ordered_columns(workspace, typed))
 
@@ -36,14 +37,14 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
     answers = [WOULD] * (not workspace.doc.is_live)
 
     def answer(row: int) -> Cell:
-        """Only its chip, to leave room for the features."""
         codes, amounts, answered = workspace.answers.of(timeline.output.name)
         if row >= answered or (code := codes[row]) < 0:
             return Cell()
         if amounts is not None:
             amount = float(amounts[row])
             return Cell(rounded(amount), "muted", f"The companion would give {as_text(amount)}", pairs.actions[code])
-        return Cell(tip=f"The companion would do {styles[pairs.actions[code]].label}", action=pairs.actions[code])
+        label = styles[pairs.actions[code]].label
+        return Cell(label * names_answers, tip=f"The companion would do {label}", action=pairs.actions[code])
 
     def cell(place: int, column: int) -> Cell:
         row = int(rows[place])
@@ -75,7 +76,7 @@ def pairs_sheet(workspace: Workspace, rows: Ints, typed: str) -> Sheet:
             Cell(first),
             Cell(timeline.output.title if timeline.output.part else "Action"),
             *answers,
-            *(Cell("Who" if c is pairs.agent else c.name) for c in columns),
+            *(Cell("Who" if c is pairs.agent else c.name, keep_end=True) for c in columns),
             *[Cell("File")] * several,
         ],
         len(rows),

@@ -42,7 +42,7 @@ class PreviewPanel(Panel):
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands)
         self.watch(workspace.draft.changed)
-        self.title.tone = "text"
+        self.title.tone, self.title.keeps_end = "text", True
         self.kind, self.action = DropDown("Kind of rule", 84), DropDown("Action")
         self.rule = framed(stretched(row(self.kind, self.action), 0, 1))
         self.amount = AmountEditor()

@@ -53,6 +53,7 @@ class TimelinePanel(Panel):
         self.feature, self.speed = DropDown("Feature to plot", 140, 21), DropDown("Playback speed", 54, 21)
         self.speed.addItems([f"{speed}×" for speed in SPEEDS])
         self.speed.setToolTip("Playback speed")
+        self.speed.hide()
         self._recording: PairTable | None = None
         self._roster: ActorList | None = None
         self._lanes: list[Lane] = []
@@ -81,20 +82,18 @@ class TimelinePanel(Panel):
         self.plot.picked.connect(self.selection.select)
         self.feature.activated.connect(lambda: workspace.plots.set_feature(self.feature.currentData()))
         shapes = {"previous_stretch": "far back", "previous": "back", "play": "play", "next": "forward"}
-        shapes |= {"next_stretch": "far forward", "zoom_out": "minus", "zoom_in": "plus"}
+        shapes |= {"next_stretch": "far forward"}
         self.buttons = {name: IconButton(commands[name], s, "pause") for name, s in shapes.items()}
         self.difference = command_link(commands["next_difference"], "Next difference")
-        buttons = list(self.buttons.values())
-        transport, zoom = framed(row(*buttons[:5], spacing=0)), framed(row(*buttons[5:], spacing=0))
+        transport = framed(row(*self.buttons.values(), spacing=0))
         self.arrange(
             [
                 self.filter,
                 self.legend,
                 self.difference,
                 self.place,
-                transport,
                 self.speed,
-                zoom,
+                transport,
                 self.feature,
             ],
             row(self.plot, self.scroller, spacing=0),
@@ -117,6 +116,7 @@ class TimelinePanel(Panel):
         if not playing:
             self._timer.stop()
             return
+        self.speed.show()
         if self._at_end():
             self.selection.select(own_rows(self.workspace)[0])
         self._pairs_due, self._pace = 0.0, pairs_per_second(self.doc.timeline.played.t[own_rows(self.workspace)])

@@ -37,7 +37,8 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, styles: Mappin
 
     def write(line: QRectF, text: str, tone: str, size: int = 12, bold: bool = False) -> QRectF:
         """Returns the rest of the line."""
-        return line.adjusted(paint.draw_text(painter, line, text, tone, size, bold) + SPACE, 0, 0, 0) if text else line
+        taken = paint.draw_text(painter, line, text, tone, size, bold, keep_end=text == card.title)
+        return line.adjusted(taken + SPACE, 0, 0, 0) if text else line
 
     if box.is_chip and style:
         write(write(paint.draw_chip(painter, inner, style), card.title, "text", bold=True), card.detail, "muted", 11)

@@ -43,7 +43,7 @@ def test_the_search_knows_each_columns_heading(designer, tmp_path):
     search("would heal and gold > 50")
     designer.press("Ctrl+Alt+B")
     rule = designer.workspace.draft.current.base
-    assert (rule.action, [each.feature for each in rule.conditions]) == ("Heal", ["gold"])
+    assert (rule.action, [each.feature for each in rule.when]) == ("Heal", ["gold"])
 
 
 def test_reopening_returns_to_the_last_selection_unless_the_log_was_written_over(launch, tmp_path):
