@@ -67,7 +67,9 @@ class App:
         self.banner, self.alarm = Banner(), Banner()
 
         self.scheduler = scheduler = Scheduler(window)
-        self.editor = editor = DocumentEditor(scheduler, workspace, self.preferences.columns, self.preferences.selections)
+        self.editor = editor = DocumentEditor(
+            scheduler, workspace, self.preferences.columns, self.preferences.selections
+        )
         self.host = HostConnection(scheduler, workspace)
         self.held_out_job, self.answers_job = HeldOutJob(scheduler, workspace), AnswersJob(scheduler, workspace)
         self.other_outputs_job = OtherOutputsJob(scheduler, workspace)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui import theme
@@ -18,7 +18,7 @@ from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimica.data.wording import count
 from mimica.learners import TITLES
 
-WIDEST_NAME = 200
+WIDEST_NAME, SPACING = 200, 10
 MOST_REASONS = 3
 SHARED_TIP = "The pairs that name no character, which teach them all. What you teach here is for every character."
 SHOW_AFTER_MS = 200
@@ -82,7 +82,7 @@ class TopBar(QWidget):
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
         self._delay.timeout.connect(lambda: self._show_progress(True))
         self.views = framed(row(self.quality, self.present))
-        layout = row(self.when_open, STRETCH, self.at_rest, self.progress, self.views, self.search, spacing=10)
+        layout = row(self.when_open, STRETCH, self.at_rest, self.progress, self.views, self.search, spacing=SPACING)
         layout.setStretchFactor(self.search, 100)
         layout.addStrut(self.cancel.sizeHint().height())
         self.setLayout(layout)
@@ -107,8 +107,8 @@ class TopBar(QWidget):
     def refresh(self) -> None:
         snapshot = self.workspace.doc.snapshot
         self.when_open.setVisible(snapshot is not None)
-        self.views.setVisible(self.workspace.doc.has_rows)
         if snapshot is None:
+            self.views.hide()
             self.status.set_text("")
             self.retrain.hide()
             self.freeze.hide()
@@ -131,6 +131,16 @@ class TopBar(QWidget):
         skipped = summary.skipped_count - snapshot.lines_lost
         notes += [f"{count(skipped, 'line')} skipped"] if skipped else []
         show_if_any(self.notes, " · ".join(notes))
+        self._offer_views()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._offer_views()
+
+    def _offer_views(self) -> None:
+        """Quality and Present are in the View menu too, so they make way where the bar would be squeezed."""
+        needed = sum(each.minimumSizeHint().width() + SPACING for each in (self.when_open, self.at_rest, self.views))
+        self.views.setVisible(self.workspace.doc.has_rows and needed + self.search.minimumWidth() <= self.width())
 
     def _refresh_characters(self, snapshot: Snapshot) -> None:
         known, shown = snapshot.summary.characters, snapshot.character
