@@ -218,7 +218,8 @@ class _Reviewer:
         same = np.ones(len(rows), bool)
         for block, places in self._held_out.split(self._timeline, rows):
             companion = self._held_out.of_block(block)
-            if (pace := companion.habits(self._learner).pace) and pace.idle == action:
+            habits = companion.habits(self._learner)
+            if action in (habits.pace and habits.pace.idle, habits.patience and habits.patience.rest):
                 if block not in self._waits:
                     own = self._rows[self._held_out.blocks_at(self._timeline, self._rows) == block]
                     played = played_through(companion, self._timeline, self._learner, own, self._progress)

@@ -197,7 +197,10 @@ def mix_words(result: HoldoutResult) -> str:
     words += ", with the player as you corrected them." if result.overruled else "."
     if share := float(result.by_habit.mean()):
         lane = played_title(result.holdout.trained, result.learner)
-        words += f" Habits chose {percent(share)}: see the lane “{lane}”."
+        where = (
+            ", which the timeline leaves out" if result.holdout.companion.layout.axes else f": see the lane “{lane}”"
+        )
+        words += f" Habits chose {percent(share)}{where}."
     return words
 
 

@@ -52,6 +52,7 @@ def findings(result: HoldoutResult, curve: list[CurvePoint] | None = None) -> li
             headline,
             *([Finding(rough, "muted")] if rough else axis_findings.change_findings(result, headline)),
             *axis_findings.movement_findings(result),
+            *habit_findings(result),
             *_unanswered_findings(result),
             *axis_findings.curve_findings(result, None if rough else curve),
             *rare,

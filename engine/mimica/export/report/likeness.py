@@ -117,7 +117,7 @@ def _part_row(result: HoldoutResult, before: AnyScores | None) -> PartRow:
 def _remarks(result: HoldoutResult) -> list[str]:
     """What a good score might hide."""
     if not isinstance(most := result.best_single, str):
-        return [finding.words for finding in movement_findings(result)]
+        return [finding.words for finding in (*movement_findings(result), *habit_findings(result))]
     label, remarks = result.holdout.companion.label, []
     if not result.overruled and result.baselines["majority"].accuracy > result.holdout.baselines["majority"].accuracy:
         share = percent(result.mix(result.actions.index(most))[0])
