@@ -6,6 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
+import av
 import pytest
 
 from mimica import MimicError, Session
@@ -15,6 +16,7 @@ from mimica.pictures.index import PictureIndex
 from mimica.pictures.linking import video_changes
 from mimica.pictures.reading import LostVideo, PictureReader
 from tests.filmed import film, number_in, numbered, write_csv
+from tests.live import Wire, serving
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +137,23 @@ def test_the_report_shows_what_was_judged_and_says_what_it_lacks(tmp_path, video
     own.unlink()
     write_report(session, session.view(), "tree", "play", page)
     assert "capture.mp4 could not be found" in (text := page.read_text(encoding="utf-8")) and "<img" not in text
+
+
+def test_a_live_runs_pairs_and_decisions_have_frames_while_a_host_serves(tmp_path, video):
+    with serving(path := tmp_path / "live.mimic") as host, Wire(host.port) as game:
+        for t in (100, 101):
+            game.send({"state": {"health": t}, "action": "Run", "t": t})
+            game.sync()
+            game.ask({"health": t}, t=t + 0.5)
+        game.sync()
+        (session := Session.open(path)).apply_all(video_changes([video], session.history, None))
+        mark(session, 1, 2)
+    assert frames(Session.open(path), range(4)) == [15, 20, 25, 30]
+
+
+@pytest.mark.parametrize(("ending", "layout"), [("png", "rgba"), ("bmp", "bgr24"), ("gif", "rgb8"), ("webp", "bgra")])
+def test_the_usual_kinds_of_image_are_read(tmp_path, ending, layout):
+    with av.open(str(path := tmp_path / f"a.{ending}"), "w") as container:
+        stream = container.add_stream(ending, width=128, height=32, pix_fmt=layout)
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(numbered(77), "rgb24")), *stream.encode(None)])
+    assert number_in(decode_image(path.read_bytes(), 999, path.name).pixels) == 77

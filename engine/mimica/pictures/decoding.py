@@ -65,6 +65,7 @@ class Video:
             if not streams:
                 raise MimicError(f"{path.name} has no moving picture in it. Choose a video of the game.")
             self._stream = streams[0]
+            self._stream.thread_type = "AUTO"
             self._tick = float(self._stream.time_base or 1)
             self.rate = float(self._stream.average_rate or self._stream.guessed_rate or USUAL_RATE)
             self._origin, self._longest_run_up = 0.0, 0.0

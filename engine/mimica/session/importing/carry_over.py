@@ -11,7 +11,18 @@ from mimica.companion.config import CompanionConfig
 from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
 from mimica.data.column_mapping import ColumnMapping, Cuts
 from mimica.data.derived import derived_among
-from mimica.data.events import DRAFT, Change, Directive, MappingChange, Mute, Retrain, Rule, SettingsChange, Verdict
+from mimica.data.events import (
+    DRAFT,
+    Change,
+    Directive,
+    MappingChange,
+    Mute,
+    Retrain,
+    Rule,
+    SettingsChange,
+    Verdict,
+    VideoChange,
+)
 from mimica.data.schema import Ints
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import change_words, count, listing, rule_words
@@ -64,7 +75,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> EarlierSes
     """
     if _is_taught(session):
         return None
-    found, is_unchanged = None, not session.history.change_log.changes
+    found, is_unchanged = None, not _has_changes(session)
     similar = locations.sessions_of_similar_logs(session.history.imports, MAX_OPENED)
     paths = [path for path in similar if path != session.path]
     for place, path in enumerate(paths):
@@ -74,7 +85,7 @@ def earlier_session(session: Session, progress: Progress = silent) -> EarlierSes
         except MimicError:
             continue  # That another log's session is damaged must not keep this log from opening.
         is_taught = _is_taught(other)
-        has_more = is_taught or (not found and other.history.change_log.undoable and is_unchanged)
+        has_more = is_taught or (not found and _has_changes(other) and is_unchanged)
         if has_more and matching_rows(other.history.recording.pairs(), session.history.recording.pairs()) is not None:
             found = EarlierSession(
                 path, teaching_words(other.history.change_log.config()), other.history.imports[0].name
@@ -82,6 +93,12 @@ def earlier_session(session: Session, progress: Progress = silent) -> EarlierSes
             if is_taught:
                 break
     return found
+
+
+def _has_changes(session: Session) -> bool:
+    """Whether any change is in force but those to its videos, which are not carried over."""
+    log = session.history.change_log
+    return not all(isinstance(log.changes[change], VideoChange) for change in log.undoable)
 
 
 def _is_taught(session: Session) -> bool:
