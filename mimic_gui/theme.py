@@ -122,6 +122,7 @@ QToolTip {{ color: {text}; background: {raised}; border: 1px solid {line}; paddi
 #divider {{ background: {line}; }}
 #banner {{ background: {panel}; border-radius: 7px; border: 1px solid {warn}; }}
 #banner[tone="bad"] {{ border-color: {bad}; }}
+#banner[tone="good"] {{ border: 2px solid {good}; }}
 #banner[tone="accent"] {{ border-color: {accent}; }}
 *[tone="muted"] {{ color: {muted}; }}
 *[tone="accent"] {{ color: {accent}; }}

@@ -22,7 +22,7 @@ from mimica.games.shooter.arena import Arena
 from mimica.games.shooter.policies import ScriptedPlayer, mimic_policy
 from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import STYLES, PlayerScript
+from mimica.games.tower_defence.styles import HURT, STYLES, PlayerScript
 from mimica.learners import DEFAULT_LEARNER
 from mimica.presentation.tour import bookmark_of
 from mimica.samples import RECORDINGS, sample_log, sample_session, shooter_sample
@@ -33,8 +33,8 @@ HEAL, REPAIR = Action.HEAL.value, Action.REPAIR.value
 CAPTIONS = (
     "The habit: when enemies come near the base, the companion runs off to heal, at full health",
     "The cause: the scripted player it learned from panics in just the same way",
-    "The fix: the designer corrects it twice, and in the same spot it now repairs",
-    "The result: the needless healing is gone. It does what the player does when not in a panic",
+    "The fix: two corrections have it repair instead, and a rule lets it heal when it is hurt",
+    "The result: the same waves, against the companions before and after the fix",
 )
 
 
@@ -55,9 +55,10 @@ def add_tour(path: Path) -> None:
         for _ in range(2):
             decided = timeline.decided(row := next_to_review(session))
             session.reject(timeline.state(row), HEAL, instead=REPAIR, decision=decided.number if decided else None)
+        session.add_rule("always", HEAL, f"own health < {HURT}")
         fixed = current_version(session, DEFAULT_LEARNER)
-        session.undo()
-        session.undo()
+        for _ in range(3):
+            session.undo()
         session.save_bookmark(bookmark_of(CAPTIONS[0], timeline, habit, None))
         session.save_bookmark(bookmark_of(CAPTIONS[1], timeline, cause, before))
         session.save_bookmark(bookmark_of(CAPTIONS[2], timeline, habit, fixed))

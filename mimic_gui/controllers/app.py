@@ -21,6 +21,7 @@ from mimic_gui.controllers.gym import GymController
 from mimic_gui.controllers.host_process import HostProcess
 from mimic_gui.controllers.judging_pause import JudgingPause
 from mimic_gui.controllers.live import LiveNotices
+from mimic_gui.controllers.mended_habit import MendedHabit
 from mimic_gui.controllers.merges import MergeController
 from mimic_gui.controllers.pictures import PictureController
 from mimic_gui.controllers.presentation import PresentationController
@@ -83,6 +84,7 @@ class App:
 
         self.files = FileController(window, editor, self.banner, self.save_preferences)
         self.carry_over = CarryOverOffer(editor)
+        self.habit = MendedHabit(window, scheduler, workspace)
         self.merges = MergeController(window, editor)
         self.default_character = DefaultCharacterController(pages, editor)
         self.ignored = ColumnNotices(editor, self.banner, actions["columns"].trigger)

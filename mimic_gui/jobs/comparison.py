@@ -12,12 +12,15 @@ from mimic_gui.state.view import View
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion
 from mimica.data.action_layout import Output
+from mimica.games.rematch import Rematch, Rematches, has_the_habit, is_correction
 from mimica.presentation.action_styles import action_styles_of
 from mimica.presentation.comparison import Comparison, compare
 from mimica.util.errors import MimicError, Progress
 
+_Compared = tuple[Comparison, Rematch | None]
 
-class ComparisonJob(Job[Comparison | MimicError]):
+
+class ComparisonJob(Job[_Compared | MimicError]):
     """Has the document's thread build both companions, and then compares them on its own."""
 
     def __init__(self, editor: DocumentEditor) -> None:
@@ -29,6 +32,7 @@ class ComparisonJob(Job[Comparison | MimicError]):
         """What the view asks, while it is open."""
         self._last_chosen: Question | None = None
         self._sides: list[ComparedCompanion] | None = None
+        self._games = Rematches()
         self._basis: object = None
         self._play_used: object = None
         self.queue.progressed.connect(self._report)
@@ -78,6 +82,7 @@ class ComparisonJob(Job[Comparison | MimicError]):
         if self._question:
             self.workspace.view.show(View.PANELS)
         self._last_chosen = self.compared = None
+        self._games = Rematches()
 
     def update(self) -> None:
         doc, selection = self.workspace.doc, self.workspace.selection
@@ -104,21 +109,23 @@ class ComparisonJob(Job[Comparison | MimicError]):
     def inputs(self) -> object:
         return self.compared if self._sides else None
 
-    def prepare(self) -> Work[Comparison | MimicError]:
+    def prepare(self) -> Work[_Compared | MimicError]:
         assert self._sides
         doc = self.workspace.doc
-        return partial(result_or_error, partial(_compare, self._sides, doc.timeline))
+        plays = not self._question and has_the_habit(doc.current.game, doc.timeline) and is_correction(*self._sides)
+        return partial(result_or_error, partial(_compare, self._sides, doc.timeline, self._games if plays else None))
 
-    def finish(self, result: Comparison | MimicError) -> None:
+    def finish(self, result: _Compared | MimicError) -> None:
         doc, compared = self.workspace.doc, self.compared
         assert compared
         if isinstance(result, MimicError):
             compared.problem = str(result)
         else:
-            compared.result = result
-            compared.styles = action_styles_of(doc.companion, doc.timeline, doc.styles, result.actions)
-            if len(result.changed) and self._question and compared.row not in result.changed:
-                compared.row = int(result.changed[0])
+            comparison, compared.rematch = result
+            compared.result = comparison
+            compared.styles = action_styles_of(doc.companion, doc.timeline, doc.styles, comparison.actions)
+            if len(comparison.changed) and self._question and compared.row not in comparison.changed:
+                compared.row = int(comparison.changed[0])
         self.workspace.view.changed.emit()
 
     def _report(self, stage: str, done: float) -> None:
@@ -141,9 +148,9 @@ def _for_output(side: ComparedCompanion, output: Output) -> ComparedCompanion:
     return side._replace(companion=side.companion.for_part(output.name))
 
 
-def _compare(sides: list[ComparedCompanion], timeline: Timeline, progress: Progress) -> Comparison:
+def _compare(sides: list[ComparedCompanion], timeline: Timeline, games: Rematches | None, progress: Progress) -> _Compared:
     before, after = (_for_output(side, timeline.output) for side in sides)
     result = compare(before, after, timeline, progress)
     # These are cached, and too slow to work out first on the GUI thread.
     _ = result.switches, result.runs_of(), result.decisions(int(result.rows[0]))
-    return result
+    return result, games.between(before, after, progress) if games else None

@@ -10,6 +10,7 @@ from mimic_gui.state.workspace import Workspace
 from mimica import Session
 from mimica.analysis.versions import ComparedCompanion, VersionSpec, compared_at, compared_from_session
 from mimica.data.schema import Ints
+from mimica.games.rematch import Rematch
 from mimica.learners import ALWAYS_TRAINED
 from mimica.presentation.action_styles import ActionStyle
 from mimica.presentation.comparison import Comparison
@@ -38,6 +39,8 @@ class ComparisonState:
 
     question: Question
     result: Comparison | None = None
+    rematch: Rematch | None = None
+    """On a slide about the tower defence game's bad habit: how both play."""
     problem: str = ""
     stage: str = "Comparing…"
     styles: dict[str, ActionStyle] = field(default_factory=dict)

@@ -68,6 +68,7 @@ class MainWindow(QMainWindow):
             app.alarm,
             app.carry_over.banner,
             app.banner,
+            app.habit.banner,
             app.merges.banner,
             app.default_character.banner,
             app.ignored.banner,

@@ -39,9 +39,12 @@ def test_the_samples_report_tells_its_story_in_plain_words_and_prints_whole(mimi
     action, *shares = scores["details"]["tree"]["best_single_action"].values()
     assert " ".join([f"Always choosing {action}", *map(percent, shares)]) in built.text
     assert [value for name, value in built.attributes if name in ("src", "href") and value[0] != "#"] == []
+    assert "seconds longer" in built.text and "taken back" not in built.text
+    tables = re.findall(r"<table.*?</table>|<ol.*?</ol>", (tmp_path / "r.html").read_text(encoding="utf-8"), re.DOTALL)
+    assert len({table.partition("</thead>")[2] or table for table in tables}) == len(tables)
     sheets = printed(tmp_path / "r.html")
     assert 3 <= len(sheets) <= 6
-    for bookmark, reason in zip(tour, ("Because enemy", "Because enemy", "By itself", "By itself"), strict=True):
+    for bookmark, reason in zip(tour, ("Because enemy", "Because enemy", "By itself", "still stands"), strict=True):
         assert reason in next(sheet for sheet in reversed(sheets) if bookmark.caption[:30] in sheet)
 
 

@@ -141,7 +141,7 @@ def test_a_point_is_called_now_only_if_it_is_and_a_moved_rule_is_not_taken_back(
     moved = session.edit_rule(session.edit_rule(rule.id, on=False).id, on=True)
     assert words() == "After 2 corrections"
     session.remove(moved.id)
-    assert words() == "After 2 corrections, since taken back"
+    assert words() == "After 2 corrections, as bookmarked"
 
 
 def test_a_verdict_that_is_given_again_is_not_taken_back():

@@ -33,8 +33,6 @@ class ComparedCompanion(NamedTuple):
     title: str
     point: CompanionVersion | None
     """None for another session's companion."""
-    is_taken_back: bool = False
-    """Whether it has corrections, none of which is in force now."""
 
 
 def current_version(session: Session, learner: str) -> CompanionVersion:
@@ -85,7 +83,7 @@ def compared_at(session: Session, when: VersionSpec, learner: str) -> ComparedCo
     if isinstance(when, CompanionVersion):
         companion, now = companion_at(session, when), session.acting().config
         title = BEFORE_TEACHING if when.untaught else _version_words(companion.config, now)
-        return ComparedCompanion(companion, when.learner, title, when, _is_taken_back(companion.config, now))
+        return ComparedCompanion(companion, when.learner, title, when)
     if isinstance(when, int):
         version, title = _version_before(session, when, learner)
     else:
@@ -124,7 +122,7 @@ def version_words(
     shown: CompanionConfig, now: CompanionConfig, learner: str, learner_now: str, unseen: bool = False
 ) -> str:
     """Words that say which version is shown, for someone who has never seen Mimic."""
-    words = _version_words(shown, now) + ", since taken back" * _is_taken_back(shown, now)
+    words = _version_words(shown, now) + ", as bookmarked" * _is_taken_back(shown, now)
     if unseen:
         words = UNSEEN.capitalize() if words == AS_IT_IS_NOW else f"{words}, {UNSEEN}"
     return words if learner == learner_now else f"{words}, but using {LEARNERS[learner].title}"

@@ -96,8 +96,6 @@ class Comparison:
         notes = []
         if len(self.rows) < len(self.timeline):
             notes.append(f"These are an even sample of the recording's {len(self.timeline):,} moments.")
-        if any(side.is_taken_back for side in self.sides):
-            notes.append("The corrections have since been taken back.")
         if not self.timeline.decisions and any(side.companion.habits(side.learner) for side in self.sides):
             notes.append(
                 "Each moment is compared by itself. In a game one answer affects the next, so more may change."

@@ -23,6 +23,7 @@ from mimic_gui.widgets.layouts import STRETCH, framed, row
 from mimic_gui.widgets.pictures import LEFT_OUT
 from mimic_gui.widgets.scaled import ScaledWidget
 from mimic_gui.widgets.strip import Strip
+from mimic_gui.widgets.tower_defence.replay import RematchReplay
 
 WIDTH, HEIGHT, SIDE, TOP, GAP = 1280, 720, 44, 22, 12
 CAPTION, FOOT, PREVIEW, LANE, MAP_SHARE = 84, 34, 78, 21, 0.42
@@ -57,6 +58,7 @@ class PresentPage(ScaledWidget):
         self.slide: Slide | None = None
         self.map, self.strip = MapView(workspace), Strip("Timeline. Click to select")
         self.whole, self._part_lanes = WholeAction(workspace), PartLanes(workspace)
+        self.replay = RematchReplay()
         self.buttons = {
             name: CommandButton(commands[name], f"{text}  {shortcut_words(commands[name])}", name)
             for name, text in (PREVIEWING | JUDGING).items()
@@ -65,7 +67,7 @@ class PresentPage(ScaledWidget):
         self.buttons["apply"].setText("Apply  Enter")
         self.back, self.on = self._turner("←", "Previous slide", -1), self._turner("→", "Next slide", 1)
         self._bar = framed(row(self.back, self.on, STRETCH, *self.buttons.values()), LEFT_OUT)
-        for child in (self.map, self.strip, self.whole, self._bar):
+        for child in (self.map, self.strip, self.whole, self.replay, self._bar):
             child.setParent(self)
         for canvas in self.map.canvases:
             canvas.shows_answer = True
@@ -86,6 +88,7 @@ class PresentPage(ScaledWidget):
         self._part_lanes.reset()
         self.map.reset()
         self.strip.reset()
+        self.replay.play(None)
 
     def event(self, event: QEvent) -> bool:
         plain = (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.KeypadModifier)
@@ -114,7 +117,11 @@ class PresentPage(ScaledWidget):
     def show_slide(self, slide: Slide) -> None:
         self.slide, workspace, compared = slide, self.workspace, slide.compared
         self.map.setVisible(workspace.plots.has_map and not compared)
-        self.strip.setVisible(not compared or compared.result is not None)
+        rematch = compared.rematch if compared else None
+        self.strip.setVisible(not compared or (compared.result is not None and not rematch))
+        self.replay.setVisible(rematch is not None)
+        if rematch is not self.replay.rematch:
+            self.replay.play(rematch)
         if compared:
             self._show_compared(compared)
             self.whole.hide()
@@ -194,6 +201,7 @@ class PresentPage(ScaledWidget):
         boxes["caption"] = QRectF(rest.left(), rest.top(), rest.width(), CAPTION * bool(slide.caption))
         rest.setTop(boxes["caption"].bottom() + GAP)
         boxes["foot"] = from_foot(FOOT)
+        self._place(self.replay, rest.adjusted(0, -2 * GAP, 0, 0))
         is_full = self.map.isVisibleTo(self) or self.whole.isVisibleTo(self)
         lanes = self.strip.scene.edges[-1] if self.strip.scene else 0
         self._place(
@@ -241,6 +249,8 @@ class PresentPage(ScaledWidget):
 
     def _draw_comparison(self, painter: QPainter, slide: Slide, compared: ComparisonState) -> None:
         box, result = self._boxes["words"], compared.result
+        if compared.rematch:
+            return
         if result is None:
             paint.draw_wrapped(painter, box, compared.problem or compared.stage, 25, "muted")
             return

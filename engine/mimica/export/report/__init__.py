@@ -43,6 +43,6 @@ def write_report(
     pages.tests["known"] = math.isfinite
     name = f"{name} ({companion.config.character})" if companion.config.character else name
     report = build_report(session, companion, learner, sources, progress)
-    page = pages.get_template("report.html").render(vars(report), name=name, today=datetime.date.today())
+    page = pages.get_template("report.html").render(vars(report), name=name, today=datetime.date.today(), printed=[])
     with atomic_write(target, sources) as partial:
         partial.write_text(page, encoding="utf-8", errors="replace")

@@ -22,6 +22,7 @@ from mimica.export.report.learned_rules import LearnedRule, main_rules
 from mimica.export.report.likeness import Likeness, likeness_of
 from mimica.export.report.part_usage import PartUsage, usage_of
 from mimica.export.report.pictures import ReportPictures
+from mimica.export.report.rematch import RematchSections, rematch_sections
 from mimica.export.whole_comparison import Timelines
 from mimica.learners import AUTO, LEARNERS
 from mimica.pictures.index import PictureIndex
@@ -74,7 +75,8 @@ class Report:
     likeness: Likeness | None
     corrections: Corrections
     tried: Corrections | None
-    """The corrections that bookmarks show, and that were taken back since."""
+    """The corrections that bookmarks show, and that are not in force."""
+    rematches: RematchSections
     bookmarks: list[BookmarkSection]
     skipped: int
     """How many lines of the logs and games could not be used."""
@@ -119,6 +121,7 @@ def build_report(
         likeness_of(companion, learner, progress),
         corrections,
         tried,
+        rematch_sections(session.history.recording.game, reported, bookmarks, timeline, progress),
         bookmarks,
         Summary.of(companion, session.history).skipped_count,
         of_examples,

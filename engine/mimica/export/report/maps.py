@@ -58,19 +58,21 @@ def map_of_state(drawn: StateMap | None, state: State) -> SceneMap | None:
     return SceneMap(round(height, 1), shapes, labels, place(*moment.actor) if moment.actor else None, key)
 
 
-def map_of(scene: Scene, timeline: Timeline, row: int) -> SceneMap | None:
+def map_of(scene: Scene, timeline: Timeline, row: int | None) -> SceneMap | None:
+    """With no `row`, the scene is not from the recording, and nobody in it is choosing."""
     if not (entities := [each for each in scene.entities if math.isfinite(each.x + each.y)]):
         return None
     left, top, right, bottom = timeline.scenes.bounds
     scale = min((WIDTH - 2 * MARGIN) / (right - left or 1), (TALLEST - 2 * MARGIN) / (bottom - top or 1))
     height, radius = (bottom - top) * scale + 2 * MARGIN, min(max(0.42 * scale, 3), 6)
 
-    rows, shapes, labels, actor, key = rows_in_scene(timeline.played, row, scene), [], [], None, {}
+    rows = {} if row is None else rows_in_scene(timeline.played, row, scene)
+    shapes, labels, actor, key = [], [], None, {}
     for entity in sorted(entities, key=lambda each: each.kind.lower() in ROLES):
         x, y = WIDTH / 2 + (entity.x - left / 2 - right / 2) * scale, MARGIN + (entity.y - top) * scale
         if entity.kind.lower() == "label":
             labels.append((round(x, 1), round(y, 1), entity.id))
-        elif rows.get(entity) == row:
+        elif entity in rows and rows[entity] == row:
             actor = round(x, 1), round(y, 1)
         else:
             shapes.append(_shape(entity.kind, timeline.scenes.kinds, x, y, radius))

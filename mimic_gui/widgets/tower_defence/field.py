@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPix
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui import theme
-from mimic_gui.games.tower_defence import sprites
+from mimic_gui.widgets.tower_defence import sprites
 from mimic_gui.widgets import paint
 from mimica.games.tower_defence.board import (
     BASE,
@@ -111,7 +111,9 @@ class Field(QWidget):
                 self._draw_tag(painter, avatar, match, board)
             if world.is_over:
                 painter.fillRect(board, QColor(12, 14, 18, 150))
-                paint.draw_text(painter, board, "The base has fallen", "text", 34, True, paint.CENTRE)
+                painter.setFont(theme.font(34, True))
+                painter.setPen(QColor("white"))
+                painter.drawText(board, paint.CENTRE, "The base has fallen")
 
     def _place(self, body: Body) -> tuple[float, float]:
         x, y = body.before
