@@ -65,8 +65,10 @@ class MendedHabit(Job[Rematch | None]):
         if rematch.is_won:
             message = f"{found} {rematch.habit_words} {rematch.headline}: {rematch.figures}."
             self.banner.show_message(message, "good", "Watch before and after", watch)
+            if not rematch.after.heals:
+                self.banner.also_offer("Let them heal when hurt, too", self._allow_healing)
         elif rematch.is_mended and not rematch.after.heals:
-            message = f"{found} But now they never heal, even when hurt, and so they die. {rematch.headline}."
+            message = f"{found} But now they never heal, even when hurt. {rematch.headline}."
             self.banner.show_message(message, "accent", "Let them heal when hurt", self._allow_healing)
             self.banner.also_offer("Watch before and after", watch)
         else:

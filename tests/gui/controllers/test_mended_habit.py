@@ -37,12 +37,12 @@ def test_a_companion_that_never_heals_is_no_win_until_it_may_heal_when_hurt(desi
     monkeypatch.setattr("mimica.games.rematch.SEEDS", range(1, 6))
     banner = designer.window.app.habit.banner
     designer.drop(sample_session("panic"))
-    designer.wait_for_findings()
-    designer.press("N", "I")
-    designer.pick_from_menu("Repair")
-    designer.until(lambda: designer.workspace.draft.current.proposal)
-    designer.press("H", "Return")
-    designer.until(banner.isVisible)
+    for _ in range(2):
+        designer.wait_for_findings()
+        designer.press("N", "I")
+        designer.pick_from_menu("Repair")
+        designer.press("Return")
+    designer.wait_until_idle()
     assert "never heal" in banner.message.text() and "longer" not in banner.message.text()
     designer.click(banner.offer)
     designer.press("Return")
