@@ -201,7 +201,7 @@ class PresentPage(ScaledWidget):
         boxes["caption"] = QRectF(rest.left(), rest.top(), rest.width(), CAPTION * bool(slide.caption))
         rest.setTop(boxes["caption"].bottom() + GAP)
         boxes["foot"] = from_foot(FOOT)
-        self._place(self.replay, rest.adjusted(0, -2 * GAP, 0, 0))
+        self._place(self.replay, rest)
         is_full = self.map.isVisibleTo(self) or self.whole.isVisibleTo(self)
         lanes = self.strip.scene.edges[-1] if self.strip.scene else 0
         self._place(
