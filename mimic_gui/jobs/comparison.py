@@ -148,7 +148,9 @@ def _for_output(side: ComparedCompanion, output: Output) -> ComparedCompanion:
     return side._replace(companion=side.companion.for_part(output.name))
 
 
-def _compare(sides: list[ComparedCompanion], timeline: Timeline, games: Rematches | None, progress: Progress) -> _Compared:
+def _compare(
+    sides: list[ComparedCompanion], timeline: Timeline, games: Rematches | None, progress: Progress
+) -> _Compared:
     before, after = (_for_output(side, timeline.output) for side in sides)
     result = compare(before, after, timeline, progress)
     # These are cached, and too slow to work out first on the GUI thread.

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QPushButton
 
 from mimic_gui import theme
 from mimic_gui.games.frame import GameFrame
-from mimic_gui.widgets.tower_defence.field import Field
 from mimic_gui.games.tower_defence.words import advice, question_words, score_words
 from mimic_gui.widgets.labels import Line, Sentence
 from mimic_gui.widgets.layouts import STRETCH, column, framed, row, stretched
+from mimic_gui.widgets.tower_defence.field import Field
 from mimica.client import Client
 from mimica.games.tower_defence.board import CELLS, Cell
 from mimica.games.tower_defence.match import MOST_COMPANIONS, Match

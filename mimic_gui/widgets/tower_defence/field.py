@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPix
 from PySide6.QtWidgets import QWidget
 
 from mimic_gui import theme
-from mimic_gui.widgets.tower_defence import sprites
 from mimic_gui.widgets import paint
+from mimic_gui.widgets.tower_defence import sprites
 from mimica.games.tower_defence.board import (
     BASE,
     CELLS,
