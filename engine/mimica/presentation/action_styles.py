@@ -36,13 +36,19 @@ SHAPES: dict[str, list[tuple[float, float]]] = {
     "diamond": [(0, -1.15), (1.15, 0), (0, 1.15), (-1.15, 0)],
     "bar": [(-1, -0.45), (1, -0.45), (1, 0.45), (-1, 0.45)],
     "circle": [(math.cos(turn * math.pi / 8), math.sin(turn * math.pi / 8)) for turn in range(16)],
+    "star": [
+        (reach * math.sin(turn * math.pi / 5), -reach * math.cos(turn * math.pi / 5))
+        for turn, reach in enumerate([1.4, 0.6] * 5)
+    ],
+    "house": [(0, -1.2), (1, -0.2), (1, 1), (-1, 1), (-1, -0.2)],
+    "hourglass": [(-1, -1), (1, -1), (0.25, 0), (1, 1), (-1, 1), (-0.25, 0)],
 }
 _KNOWN_MARKERS = {
     "enemy": ("triangle", "bad"),
-    "player": ("circle", "text"),
-    "companion": ("circle", "accent"),
+    "player": ("hourglass", "text"),
+    "companion": ("star", "accent"),
     "wall": ("square", "neutral"),
-    "base": ("square", "good"),
+    "base": ("house", "good"),
 }
 
 

@@ -19,7 +19,7 @@ class SideShown(NamedTuple):
     title: str
     mean: str
     dots: list[float]
-    """Each game, as a percentage of the longest."""
+    """Each game, from 0 for the shortest of all to 100 for the longest."""
     needless_heals: int
     map: SceneMap | None
     fate: str
@@ -65,7 +65,8 @@ def rematch_sections(
 
 def _sides_of(rematch: Rematch, timeline: Timeline) -> list[SideShown]:
     """Each companion's figures, and its typical game at the moment when the first of the two bases falls."""
-    longest, sides = max(*rematch.before.seconds, *rematch.after.seconds), []
+    every, sides = [*rematch.before.seconds, *rematch.after.seconds], []
+    shortest, spread = min(every), max(every) - min(every) or 1
     for played, game in zip((rematch.before, rematch.after), rematch.typical_games(), strict=True):
         with contextlib.closing(game):
             game.play_until(rematch.first_fall)
@@ -73,7 +74,7 @@ def _sides_of(rematch: Rematch, timeline: Timeline) -> list[SideShown]:
         things = entities_of(world, game.match.player)
         scene = Scene(0, world.time, tuple(Entity(str(e["id"]), e["kind"], e["x"], e["y"]) for e in things))
         fate = f"The base fell at {end}." if world.is_over else f"The base still stands, and holds until {end}."
-        dots = [round(100 * seconds / longest, 1) for seconds in played.seconds]
+        dots = [round(100 * (seconds - shortest) / spread, 1) for seconds in played.seconds]
         drawn = map_of(scene, timeline, None) if timeline.scenes else None
         sides.append(SideShown(played.side.title, clock(played.mean), dots, played.needless_a_game, drawn, fate))
     return sides
