@@ -39,13 +39,3 @@ def clients_folder() -> Path:
 
 def python_client() -> Path:
     return _PACKAGE / "client.py"
-
-
-def runtimes() -> dict[str, Path]:
-    """The files that play an exported companion, by the name of their engine."""
-    folder = clients_folder()
-    return {
-        "C#": folder / "unity" / "Runtime" / "MimicCompanion.cs",
-        "Godot 4": folder / "godot" / "addons" / "mimic" / "mimic_companion.gd",
-        "Godot 3": folder / "godot3" / "mimic_companion_godot3.gd",
-    }

@@ -32,7 +32,7 @@ DEMOS = Menu("Demos", (
     "sample_panic", "sample_towers", "sample_maze", "sample_shooter",
 ))  # fmt: skip
 EXPORT = Menu("Export", (
-    "export_companion", "export_runtime", SEPARATOR,
+    "export_companion", "add_kit", SEPARATOR,
     "export_reinforcement", "export_all", "export_verdicts", "export_tree",
 ))  # fmt: skip
 

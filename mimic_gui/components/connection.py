@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mimic_gui.components.panel import Actions
 from mimic_gui.dialogs.base import Dialog
-from mimic_gui.dialogs.files import ask_to_save
+from mimic_gui.dialogs.kit import ask_to_add_kit
 from mimic_gui.presenters.host_status import Snippet, StatusText, refused_sheet, snippets, status_words
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
@@ -16,12 +16,10 @@ from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, centred, column, framed, row, stretched
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.wording import count
-from mimica.util.errors import MimicError
-from mimica.util.files import atomic_write
+from mimica.export.kit import TITLES
 
 WIDTH = 760
 SNIPPET_LINES = 10
-UNITY = " In Unity, do not wait: give Ask a callback, and call the client's Update each frame."
 
 
 class SnippetCard(QWidget):
@@ -34,7 +32,7 @@ class SnippetCard(QWidget):
         super().__init__()
         self._port, self._snippets = 0, snippets(0)
         self.tabs, self.code = Tabs(*(snippet.title for snippet in self._snippets)), QPlainTextEdit(readOnly=True)
-        self.copy, self.save, self.advice = link("Copy the lines"), link(""), Paragraph(tone="muted")
+        self.copy, self.add, self.advice = link("Copy the lines"), link("Add to your game…"), Paragraph(tone="muted")
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(12)
         self.code.setFont(font)
@@ -44,8 +42,8 @@ class SnippetCard(QWidget):
         self.code.setFixedHeight((SNIPPET_LINES + 2) * self.code.fontMetrics().lineSpacing())
         self.tabs.chosen.connect(self._show_snippet)
         self.copy.clicked.connect(self._copy)
-        self.save.clicked.connect(self._ask_where)
-        inner = column(row(self.tabs, STRETCH, self.save, self.copy), self.advice, self.code, spacing=8)
+        self.add.clicked.connect(lambda: ask_to_add_kit(self, self.advice.set_text, self.snippet.engine))
+        inner = column(row(self.tabs, STRETCH, self.add, self.copy), self.advice, self.code, spacing=8)
         inner.setContentsMargins(14, 10, 12, 6)
         self.setLayout(column(framed(inner, "card")))
         self.tabs.choose(self._last_tab)
@@ -60,15 +58,13 @@ class SnippetCard(QWidget):
             self._show_snippet()
 
     def _show_snippet(self) -> None:
-        client, SnippetCard._last_tab = self.snippet.client, self.tabs.current
+        engine, SnippetCard._last_tab = self.snippet.engine, self.tabs.current
         self.code.setPlainText(self.snippet.code)
         self.copy.setText("Copy the lines")
-        self.save.setVisible(client is not None)
-        self.save.setText(f"Save {client.name}…" if client else "")
-        unity = UNITY if client and client.suffix == ".cs" else ""
+        self.add.setVisible(engine is not None)
         self.advice.set_text(
-            f"Save {client.name} into your game. These lines then teach a companion and ask it what to do.{unity}"
-            if client
+            f"Add {TITLES[engine]} to your game. These lines then teach a companion and ask it what to do."
+            if engine
             else f"Send these lines over TCP to port {self._port}. Wait for “synced” to come back before the last.",
             "muted",
         )
@@ -76,21 +72,6 @@ class SnippetCard(QWidget):
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.snippet.code + "\n")
         self.copy.setText("Copied")
-
-    def _ask_where(self) -> None:
-        client = self.snippet.client
-        assert client
-        title = f"Save {client.name} into your game"
-        ask_to_save(self, title, "", None, lambda target: self._save(client, target), client.name)
-
-    def _save(self, client: Path, target: Path) -> None:
-        try:
-            with atomic_write(target, [client]) as partial:
-                shutil.copyfile(client, partial)
-        except MimicError as error:
-            self.advice.set_text(str(error), "bad")
-        else:
-            self.advice.set_text(f"Saved as {target}.", "good")
 
 
 class ConnectionView(QWidget):

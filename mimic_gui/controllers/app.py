@@ -100,7 +100,7 @@ class App:
         self.gym.changed.connect(self.refresh_needed.emit)
         self.views = Views(self.files, actions, self.gym)
         self.presentation = PresentationController(window, editor, self.views, self.banner)
-        self.exports = ExportController(pages, editor, self.files, self.banner)
+        self.exports = ExportController(editor, self.files, self.banner)
         self.playtests = PlaytestLauncher(lambda: workspace.doc.snapshot.saved_at if workspace.doc.snapshot else None)
         for page in (self.docks, *self.views.pages.values()):
             pages.addWidget(page)

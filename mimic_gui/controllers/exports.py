@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget
 
 from mimic_gui.controllers.files import FileController
+from mimic_gui.dialogs.kit import ask_to_add_kit
 from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.jobs.scheduler import Priority, Queue
 from mimic_gui.state.document import Document
@@ -18,7 +19,6 @@ from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.companion import Companion
 from mimica.export import MODEL_SUFFIXES, ExportContent, ExportResult, export, protected_files
 from mimica.export.report import write_report
-from mimica.samples import runtimes
 from mimica.session import Session
 from mimica.util.errors import Progress
 from mimica.util.files import atomic_write, file_stem
@@ -31,8 +31,8 @@ Write = Callable[[Session, Companion, list[Path], Progress], object]
 class ExportController:
     """Asks where to write an export, and writes it on a queue of its own."""
 
-    def __init__(self, pages: QStackedWidget, editor: DocumentEditor, files: FileController, banner: Banner) -> None:
-        self.pages, self.editor, self.files, self.banner = pages, editor, files, banner
+    def __init__(self, editor: DocumentEditor, files: FileController, banner: Banner) -> None:
+        self.editor, self.files, self.banner = editor, files, banner
         self.workspace, self.queue = editor.workspace, Queue(editor.queue.scheduler, Priority.NORMAL)
 
     def _write(self, path: Path, write: Write, done: Callable[[Any], object]) -> None:
@@ -65,25 +65,12 @@ class ExportController:
         return self.files.named(f"{file_stem(character)}-{ending}" if character else ending)
 
     def _report_export(self, path: Path, done: ExportResult) -> None:
-        offer = "Save the runtime that plays it…" * (path.suffix.lower() == ".json")
+        offer = "Add Mimic to your game…" * (path.suffix.lower() == ".json")
         words = " ".join([done.sentence, *done.warnings])
-        self.banner.show_message(words, "warn" if done.warnings else "accent", offer, self.offer_runtimes)
+        self.banner.show_message(words, "warn" if done.warnings else "accent", offer, self.add_kit)
 
-    def offer_runtimes(self) -> None:
-        uses = {engine: partial(self._save_runtime, file) for engine, file in runtimes().items()}
-        pop_up(new_menu(self.pages.window(), uses), self.pages.mapToGlobal(self.pages.rect().topRight()))
-
-    def _save_runtime(self, runtime: Path) -> None:
-        sources = [runtime, *self.editor.sources]
-
-        def write(path: Path) -> None:
-            def work(progress: Progress) -> None:
-                with atomic_write(path, sources) as copy:
-                    copy.write_bytes(runtime.read_bytes())
-
-            self.queue.submit(work, lambda _: self.banner.show_message(f"Saved {path}.", "accent"))
-
-        self.files.ask_to_save("Save the runtime into your game", f"Code (*{runtime.suffix})", write, runtime.name)
+    def add_kit(self) -> None:
+        ask_to_add_kit(self.files.window, self.banner.show_message)
 
     def write_report(self) -> None:
         name, learner = self.editor.sources[0].name, self.workspace.learner.active

@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QR
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.dialogs.files import Mode, file_dialog
+from mimic_gui.dialogs.kit import ask_to_add_kit
 from mimic_gui.state.preferences import AttachSettings
 from mimic_gui.widgets.controls import link
 from mimic_gui.widgets.labels import Paragraph
-from mimic_gui.widgets.layouts import column, row
+from mimic_gui.widgets.layouts import STRETCH, column, row
 from mimic_gui.widgets.paint import literal
 from mimica.host.endpoints import Endpoint
 from mimica.protocol.status import ConnectionMode
@@ -59,7 +60,9 @@ class AttachDialog(Dialog):
         choices = column()
         choices.addLayout(grid)
         question = Paragraph("How does Mimic reach your game?", size=15, bold=True)
-        self.fill(question, choices, self.carry_on, self.problem, width=560, height=0)
+        self.add_kit = link("Add Mimic to your Godot, Unity or .NET project…")
+        self.add_kit.clicked.connect(lambda: ask_to_add_kit(self, self._tell))
+        self.fill(question, choices, self.carry_on, row(self.add_kit, STRETCH), self.problem, width=560, height=0)
         self.ways[last.way].setFocus()
 
     def _browse(self) -> None:
@@ -67,6 +70,10 @@ class AttachDialog(Dialog):
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.fileSelected.connect(self.log.setText)
         dialog.open()
+
+    def _tell(self, text: str, tone: str) -> None:
+        self.problem.set_text(text, tone)
+        self.problem.show()
 
     def chosen(self) -> AttachSettings:
         way = next(way for way, button in self.ways.items() if button.isChecked())
@@ -84,7 +91,6 @@ class AttachDialog(Dialog):
         try:
             self.live()
         except MimicError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            self._tell(str(error), "bad")
             return
         super().accept()

@@ -8,6 +8,7 @@ from mimic_gui.presenters.cells import Cell, Sheet, Tone
 from mimica.client import DEFAULT_PORT
 from mimica.data.play_events import RefusedLine
 from mimica.data.wording import count, listing, punctuated
+from mimica.export.kit import Engine
 from mimica.protocol.status import Status
 from mimica.samples import clients_folder, python_client
 
@@ -82,8 +83,8 @@ class Snippet(NamedTuple):
     """The lines to paste for one engine."""
 
     title: str
-    client: Path | None
-    """The file to copy into the game."""
+    engine: Engine | None
+    """Whose files to add to the game."""
     code: str
 
 
@@ -95,24 +96,18 @@ _BARE = """\
 
 
 def snippets(port: int) -> list[Snippet]:
-    folder = clients_folder()
-    shipped = (
-        ("C#", folder / "unity/Runtime/Mimic.cs", "csharp.cs"),
-        ("Godot 4", folder / "godot/addons/mimic/mimic.gd", "godot4.gd"),
-        ("Godot 3", folder / "godot3/mimic_godot3.gd", "godot3.gd"),
-        ("Python", python_client(), "python.py"),
+    shipped: tuple[tuple[str, Engine, str], ...] = (
+        ("Godot 4", "godot", "godot4.gd"),
+        ("Unity", "unity", "unity.cs"),
+        ("C#", "dotnet", "csharp.cs"),
+        ("Godot 3", "godot3", "godot3.gd"),
+        ("Python", "python", "python.py"),
     )
-    return [
-        *(
-            Snippet(
-                title,
-                client,
-                (folder / "snippets" / name).read_text("utf-8").replace(str(DEFAULT_PORT), str(port)).strip(),
-            )
-            for title, client, name in shipped
-        ),
-        Snippet("Any engine", None, _BARE),
-    ]
+
+    def code(name: str) -> str:
+        return (clients_folder() / "snippets" / name).read_text("utf-8").replace(str(DEFAULT_PORT), str(port)).strip()
+
+    return [*(Snippet(title, engine, code(name)) for title, engine, name in shipped), Snippet("Any engine", None, _BARE)]
 
 
 def refused_sheet(refused: list[RefusedLine]) -> Sheet:

@@ -39,7 +39,7 @@ NEEDS_A_PERSON = {
     "theme_dark",
 }
 NEEDS_A_PERSON |= {"export_verdicts", "export_tree", "export_companion", "report", "save_picture", "playtest"}
-NEEDS_A_PERSON |= {"find_command", "export_runtime", "play_lander", "play_gym", "try_it"}
+NEEDS_A_PERSON |= {"find_command", "add_kit", "play_lander", "play_gym", "try_it"}
 NEEDS_A_PERSON |= {"attach", "play_game", "play_shooter", "watch_shooter", *(f"watch_{style}" for style in STYLES)}
 LEAVES_THE_GAME = {"detach", "close", "take_tour", "sample_shooter", *(f"sample_{style}" for style in RECORDINGS)}
 FAVOURITES = ["approve", "reject", "instead", "undo", "tree_view", "bayes_view", "settings"]

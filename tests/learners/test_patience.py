@@ -47,7 +47,8 @@ def test_a_rest_that_ends_each_episode_is_the_goal():
 def test_a_live_axis_that_moved_off_is_explained_as_it_acted(tmp_path):
     seen = played(walked(tmp_path, stick), steps=150)[1]
     assert any("stood still" in answer.sentence for _, answer in seen)
-    assert run("import", tmp_path / "walk.jsonl", path := tmp_path / "walk.mimic").returncode == 0
+    path = tmp_path / "walk.mimic"
+    assert run("import", tmp_path / "walk.jsonl", path).returncode == 0
     with serving(path) as host, Wire(host.port) as game:
         assert [game.ask(state)["action"] for state, _ in seen] == [answer.action for _, answer in seen]
         game.sync()

@@ -9,7 +9,6 @@ import pytest
 
 from mimica import Session
 from mimica.export.companion_file import write_companion
-from mimica.samples import runtimes
 from tests.clients.csharp import PLAIN, RUNNERS, UNITY, built, csharp_command
 from tests.clients.games import ENGINE, SNIPPETS, complaints
 from tests.clients.godot import godot_command, scene_command
@@ -31,10 +30,6 @@ def game(tmp_path):
     companion = session_of([({"health": 20}, "Heal"), ({"health": 90}, "Build")]).companion
     write_companion(companion, "tree", tmp_path / "companion.json")
     return tmp_path
-
-
-def test_mimic_offers_the_runtimes_that_are_tested():
-    assert sorted(runtimes().values()) == sorted(RUNTIMES.values())
 
 
 @pytest.mark.parametrize("engine", EXAMPLES)

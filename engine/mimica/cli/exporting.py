@@ -1,4 +1,4 @@
-"""The command that writes what a session holds to a file."""
+"""The commands that write a session's contents to a file, and Mimic's own files into a game."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,10 +18,10 @@ from mimica.cli.inputs import (
     with_learning_flags,
 )
 from mimica.export import MODEL_SUFFIXES, ExportContent, PairSelection, export, protected_files, writer_for
+from mimica.export.kit import Engine, write_kit
 from mimica.flags import with_column_flags
 from mimica.learners import DEFAULT_LEARNER
 from mimica.readers.column_choices import ColumnChoices
-from mimica.samples import runtimes
 from mimica.util.errors import MimicError
 
 app = typer.Typer()
@@ -78,6 +78,20 @@ def export_(
     else:
         print(done.sentence)
         if to.suffix.lower() == ".json":
-            print("To play it, copy one of these into your game:")
-            print(*(f"  {engine}: {file}" for engine, file in runtimes().items()), sep="\n")
+            print("To add what plays it to your game, run: mimica kit (godot | unity | dotnet) --to FOLDER")
+        warn(done.warnings)
+
+
+@app.command()
+def kit(
+    engine: Annotated[Engine, typer.Argument(help="The game's engine. A Godot 3 project is recognised by itself.")],
+    to: Annotated[Path, typer.Option(metavar="FOLDER", help="The game's project folder. It is made if need be.")],
+    json: AsJson = False,
+) -> None:
+    """Put the Godot add-on, the Unity package or plain source files into a game's project, or update them there."""
+    done = write_kit(engine, to)
+    if json:
+        printing.print_json({"to": str(done.folder), "files": list(map(str, done.files)), "warnings": done.warnings})
+    else:
+        print(done.sentence)
         warn(done.warnings)

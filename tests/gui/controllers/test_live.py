@@ -61,17 +61,17 @@ def test_a_rejection_in_the_window_changes_a_real_games_next_answer(attached, la
 def test_while_it_waits_it_names_the_port_and_offers_lines_that_work(attached, tmp_path):
     view = attached.window.waiting.view
     assert view.isVisible() and view.headline.text == f"Waiting for a game on port {attached.port}"
-    attached.click(view.snippets.tabs.buttons[3])
+    attached.click(view.snippets.tabs.buttons[4])
     attached.click(view.snippets.copy)
-    attached.click(view.snippets.save)
-    attached.choose_file(tmp_path / "client.py")
+    attached.click(view.snippets.add)
+    attached.choose_file(tmp_path)
     without_mimic = [sys.executable, "-E", "-S", "-c", QApplication.clipboard().text()]
     ran = subprocess.run(without_mimic, cwd=tmp_path, capture_output=True, text=True)
     assert ran.stdout == "Heal\n"
     attached.until(lambda: "has gone · waiting" in attached.headline and attached.answer.isVisible())
     attached.press("Ctrl+J")
     card = attached.dialog.view.snippets
-    attached.click(card.tabs.buttons[4])
+    attached.click(card.tabs.buttons[5])
     with Wire(attached.port) as bare:
         *lesson, ask = map(json.loads, card.code.toPlainText().splitlines())
         bare.send(*lesson)
