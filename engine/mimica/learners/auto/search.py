@@ -88,7 +88,10 @@ class _Search:
         self.best = self.validator.trial(start.but(follow_through=False, keep_pace=False, by_stretch=False))
 
     def _challenge(self, recipes: Iterable[Recipe], margin: float, always: bool = False) -> Trial:
-        """Adopt the best recipe that wins by the margin, in most folds or `always`. Returns the previous best."""
+        """Adopt the best recipe that wins by the margin, in most folds or `always`. Returns the previous best.
+
+        With no margin above zero, any that does not freeze wins against one that is stuck.
+        """
         earlier = self.best
 
         def wins(trial: Trial) -> bool:
@@ -96,7 +99,7 @@ class _Search:
             lead = objective(trial.scores) - objective(earlier.scores)
             noise = MIN_Z_SCORE * self.validator.standard_error(trial.recipe, earlier.recipe) if margin > 0 else margin
             clearly = lead > max(margin, noise) and ahead.mean() > (0.99 if always else 0.5)
-            return not trial.freezes and (clearly or self._is_stuck(earlier))
+            return not trial.freezes and (clearly or (margin <= 0 and self._is_stuck(earlier)))
 
         winners = filter(wins, map(self.validator.trial, recipes))
         self.best = max(winners, key=lambda trial: objective(trial.scores), default=earlier)
@@ -176,7 +179,7 @@ class _Search:
 
     def try_unfreezing(self) -> None:
         """Replace a best recipe that sticks to one action. Where the state says nothing, only a draw can."""
-        if self._is_stuck(self.best):
-            self._challenge([*self.validator.trials], 0)
+        if self._is_stuck(self.best) and self._challenge([*self.validator.trials], 0) is not self.best:
+            self.steps.append("The best stuck to one action, so it took the best of those that did not.")
         if self._is_stuck(self.best) and self._challenge([self.best.recipe.but(variety=1)], 0) is not self.best:
             self.steps.append("Everything that it tried stuck to one action, so it picks at random, for variety.")
