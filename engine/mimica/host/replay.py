@@ -53,7 +53,8 @@ def replay(log: Log, host: str, port: int, speed: float | None, token: str | Non
             pace.wait_for(message)
             wait(lambda: not client.paused and client.pending < MAX_PENDING)
             if message.get("type") == "ask":
-                client.ask(message.get("state"), **{name: message.get(name) for name in ("agent", "t", "allowed")})
+                agent, t, allowed = map(message.get, ("agent", "t", "allowed"))
+                client.ask(message.get("state"), agent=agent, t=t, allowed=allowed)
             else:
                 client.send(message)
         wait(lambda: not client.pending)

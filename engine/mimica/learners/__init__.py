@@ -1,4 +1,9 @@
-"""The learners. Each declares itself as a `Learner`, and is listed here."""
+"""The learners. Each declares itself as a `Learner`, and is listed here.
+
+A fitted model never changes. A fast path must give the plain way's answer, which a `test_fast_…` file holds.
+`training.pairs` has the player's pairs in order and then the reinforcement pairs. For an axis, the actions are its
+ranges. `tests/learners/test_contract.py` checks every learner; add one that should play well to its `FULL_LEARNERS`.
+"""
 
 from importlib import import_module
 

@@ -1,4 +1,7 @@
-"""The taught companion as JSON, for a game to play without Mimic. docs/companion-file.md has the format."""
+"""The taught companion as JSON, for a game to play without Mimic. docs/companion-file.md has the format.
+
+A file that uses anything which a released runtime would play wrongly must get the higher version, in `_least_version`.
+"""
 
 import hashlib
 import json
