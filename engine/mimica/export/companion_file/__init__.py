@@ -27,10 +27,14 @@ from mimica.export.companion_file.teaching import (
     verdicts_json,
     with_shippable_verdicts,
 )
+from mimica.export.ignored import IgnoredColumns
+from mimica.learners.statistics import information
 from mimica.util.errors import MimicError, Progress, silent
 from mimica.util.files import atomic_write, refuse_to_overwrite
 
 FORMAT, VERSION = "mimic-companion", 2
+MAX_INPUTS = 256
+"""The most features that a runtime learns from in the game."""
 
 
 def write_companion(
@@ -74,7 +78,18 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
         **({"merged_actions": merges} if (merges := merges_json(_own_merges(first))) else {}),
         "features": features.as_json(),
         **({"states": states.as_json(), "outputs": described} if states else described[0]),
+        "learning": features.for_learning(_inputs(outputs, learner)),
     }
+
+
+def _inputs(outputs: Sequence[Companion], learner: str) -> list[str]:
+    """The features that the learner was offered. Of very many, those that say most about the action."""
+    ignored, gains = IgnoredColumns(outputs[0]), dict[str, float]()
+    for pairs in (companion.model(learner).training.pairs for companion in outputs):
+        for column in (each for each in pairs.columns if not (ignored.covers(each.name) or each.missing().all())):
+            gain = information(column, pairs)[0] if len(pairs.columns) > MAX_INPUTS else 0.0
+            gains[column.name] = max(gain, gains.get(column.name, 0.0))
+    return sorted(gains, key=lambda name: -gains[name])[:MAX_INPUTS]
 
 
 def _own_merges(companion: Companion) -> list[ActionMerge]:

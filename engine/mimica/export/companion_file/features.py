@@ -93,6 +93,19 @@ class FeatureTable:
             described.append(entry | ({} if kind == sent_as else {"read_as": kind}))
         return described
 
+    def for_learning(self, inputs: Iterable[str]) -> Json:
+        """What a runtime needs to learn from these inputs too. Call it last, since it adds them to the table.
+
+        Those that the file does not already use get no table of their values, which would be recorded play.
+        """
+        used, lists = len(self._places), self.lists()
+        places = list(map(self.place, inputs))
+        added = self.as_json()[used:]
+        for entry in (each for each in added if "derived" not in each):
+            is_number = entry.pop("read_as", entry["sent_as"])["kind"] == Kind.NUMBER.value
+            entry["sent_as"] = {"kind": Kind.NUMBER.value if is_number else "any"}
+        return {"inputs": places, "features": added, "lists": [name for name in self.lists() if name not in lists]}
+
     def lists(self) -> list[str]:
         """The recorded names of the lists of varying length that any of its features comes from."""
         stems = {self._companion.config.mapping.column_of(name).rpartition(".")[0] for name in self._places}

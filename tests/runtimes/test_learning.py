@@ -1,0 +1,203 @@
+"""A shipped companion that goes on learning. Each language plays all the scripts once, in one process."""
+
+import functools
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from mimica import Session
+from tests.made import play
+from tests.runtimes.learning import FINISH, actions_in, asks, exported, match, pairs, results, session_from, start
+
+FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
+LEARNERS = ("tree", "knn", "bayes", "mlp")
+SAVE, LOAD, PROBLEMS = ({"type": name} for name in ("save", "load", "problems"))
+
+
+def restyled(rows):
+    """Another player, who goes by the two features that the first did not, and has an action of their own."""
+    return [(s, "Taunt" if s["zone"] == "east" else "Build" if s["armed"] else "Heal") for s, _ in rows]
+
+
+def padded(count, seed, turn):
+    """A stick that follows x, one way or the other, and a button that goes by a slanted line."""
+    dice = random.Random(seed)
+    states = [{name: round(dice.uniform(-1, 1), 3) for name in "xyz"} for _ in range(count)]
+    return [(s, {"steer": round(turn * s["x"] ** 3, 2), "fire": s["y"] + turn * 2 * s["z"] > 0}) for s in states]
+
+
+def zigzag(count, actions):
+    """Nothing in the state says what comes next. Only the previous action does."""
+    return [({"noise": place % 5}, actions[place % 3]) for place in range(count)]
+
+
+def at_once(script):
+    """Pairs that are learned in one go, which costs less than a slice of work with each."""
+    held = [[{"type": "learn", "milliseconds": 0}, *script[at : at + 200]] for at in range(0, len(script), 200)]
+    return [*(message for part in held for message in part), FINISH]
+
+
+FIRST, OTHER, FRESH = play(600), restyled(play(300, 1)), restyled(play(60, 2))
+USUAL = play(60, 2)
+HEALTHY = [row for row in play(150, 3) if row[0]["health"] > 50]
+HURT = [row for row in play(100, 3) if row[0]["health"] < 42]
+DANCES = [(state | {"health": 90 + state["health"] / 10}, "Dance") for state, _ in play(66, 4)]
+JUDGED = {"health": 80.5, "gold": 150.0, "zone": "north", "armed": True}
+PAD = padded(60, 2, -1)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learning")
+    secrets = [(state | {"name": f"secret {place % 2}"}, action) for place, (state, action) in enumerate(FIRST)]
+    session = session_from(secrets, folder, ignore=["name"])
+    made = {learner: exported(session, learner, folder) for learner in LEARNERS}
+    session.add_rule("never", "Taunt", "health < 20")
+    made["ruled"] = exported(session, "tree", folder)
+    made["pad"] = exported(session_from(padded(300, 0, 1), folder), "tree", folder)
+    session = session_from(zigzag(60, "ABC"), folder)
+    session.configure(derive=["previous action"])
+    return made | {"history": exported(session, "tree", folder)}
+
+
+def scripts(files):
+    frozen = (FROZEN / "learned-1.jsonl").read_text(encoding="utf-8")
+    with_secret = [(state | {"name": "secret 0"}, action) for state, action in OTHER]
+    ask = {"type": "ask", "state": JUDGED, "explain": True}
+    hurt, near = ask | {"state": JUDGED | {"health": 5}}, ask | {"state": JUDGED | {"health": 80.6}}
+    taught = at_once(pairs(OTHER))
+    # A script with no start goes on from the one before.
+    return {
+        **{name: start(files[name]) + taught + asks(FRESH, explain=True) for name in ("knn", "bayes", "mlp")},
+        "tree": start(files["tree"]) + pairs(with_secret) + asks(FRESH, explain=True),
+        "save": [SAVE, *asks(FRESH + USUAL)],
+        "load": [*start(files["tree"]), LOAD, PROBLEMS, SAVE, *asks(FRESH + USUAL)],
+        "forget": [{"type": "forget"}, *asks(USUAL, explain=True)],
+        "other export": [*start(files["pad"]), LOAD, SAVE, *start(files["bayes"]), LOAD, *asks(FRESH)],
+        "no file": start() + asks(FRESH[:1]) + taught + asks(FRESH),
+        "version 1": start(FROZEN / "format-1.json") + at_once(pairs(OTHER)) + asks(FRESH),
+        "same": start(files["tree"]) + at_once(pairs(play(50, 5))) + asks(USUAL, explain=True),
+        "unshown": start(files["tree"]) + at_once(pairs(restyled(HEALTHY))) + asks(HEALTHY + HURT),
+        "new action": start(files["bayes"]) + at_once(pairs(FIRST + DANCES[:36])) + asks(DANCES[36:] + HURT),
+        "history": start(files["history"]) + at_once(pairs(zigzag(60, "CBA"))) + asks(zigzag(9, "CBA")),
+        "pad": start(files["pad"]) + at_once(pairs(padded(400, 1, -1))) + asks(PAD, explain=True),
+        "pad, no file": [*start(), *at_once(pairs(padded(400, 1, -1))), SAVE, *start(), LOAD, *asks(PAD)],
+        "pad verdict": [*asks(PAD[:1]), {"type": "reject", "instead": {"steer": 0.125}}, *asks(PAD[:1])],
+        "verdicts": [
+            *(*start(files["ruled"]), ask, {"type": "reject", "instead": "Taunt"}, ask, near, SAVE),
+            *(hurt, {"type": "reject", "instead": "Taunt"}, hurt, *start(files["ruled"]), LOAD, ask),
+            *({"type": "reject"}, ask),
+        ],
+        "ruled": start(files["ruled"]) + taught + asks([(JUDGED | {"zone": "east", "health": 9}, 0)], explain=True),
+        "capped": [*start(), {"type": "max_pairs", "pairs": 40}, *at_once(pairs(FIRST[:60] + OTHER[:40])), SAVE],
+        "frozen": [*start(), LOAD | {"text": frozen}, *asks(FRESH)],
+        "damaged": [PROBLEMS, LOAD | {"text": "\x01 no save"}, *asks(FRESH)],
+        "cut": [LOAD | {"text": frozen[: len(frozen) * 2 // 3]}, PROBLEMS, *asks(FRESH)],
+    }
+
+
+@pytest.fixture(scope="module")
+def played_in(files):
+    return functools.cache(lambda language: results(language, scripts(files)))
+
+
+@pytest.fixture
+def ran(language, played_in):
+    if language == "godot4":
+        pytest.skip("The GDScript runtime does not learn yet")
+    return played_in(language)
+
+
+def reasons(own, count):
+    return [each.value[2] for each in own[-count:]]
+
+
+@pytest.mark.parametrize(
+    ("learner", "words"),
+    [("tree", "zone is east"), ("knn", "of the 5 most similar"), ("bayes", "the likeliest"), ("mlp", "zone is east")],
+)
+def test_it_takes_up_another_style_and_says_so(ran, learner, words):
+    assert match(ran[learner], FRESH) >= 0.95
+    taunts = [reason for reason in reasons(ran[learner], len(FRESH)) if reason.startswith("Taunt")]
+    assert taunts and all("learned in this game" in reason and words in reason for reason in taunts)
+
+
+@pytest.mark.parametrize("name", ["no file", "version 1", "other export", "frozen", "damaged", "cut"])
+def test_it_learns_whatever_it_starts_from(ran, name):
+    # The frozen companion has rules and verdicts of its own.
+    assert match(ran[name], FRESH) >= (0.7 if name == "version 1" else 0.95)
+
+
+def test_with_nothing_learned_it_has_no_answer(ran):
+    assert ran["no file"][1].value[0] is None
+
+
+@pytest.mark.parametrize("name", ["same", "forget"])
+def test_the_shipped_learner_answers_unless_the_player_differs(ran, name):
+    assert match(ran[name], USUAL) == 1
+    assert "Heal, because health is under 29.8." in (said := reasons(ran[name], len(USUAL)))
+    assert not any("this game" in reason for reason in said)
+
+
+def test_what_the_player_never_showed_stays_as_shipped(ran):
+    assert match(ran["unshown"], HURT) >= 0.97
+    assert match(ran["unshown"][: -len(HURT)], restyled(HEALTHY)) >= 0.95
+
+
+def test_a_few_dozen_pairs_of_a_new_action_outweigh_older_ones(ran):
+    assert match(ran["new action"][: -len(HURT)], DANCES[36:]) >= 0.8
+    assert "Dance" not in actions_in(ran["new action"], len(HURT))
+
+
+def test_it_learns_from_the_players_own_history(ran):
+    assert "".join(actions_in(ran["history"], 6)) in "CBACBACBA"
+
+
+@pytest.mark.parametrize("name", ["pad", "pad, no file"])
+def test_it_learns_a_stick_and_a_button(ran, name):
+    both = list(zip((each.value[1] for each in ran[name][-len(PAD) :]), (action for _, action in PAD), strict=True))
+    assert sum(abs(got["steer"] - wanted["steer"]) for got, wanted in both) / len(PAD) < 0.05
+    assert sum(got["fire"] is wanted["fire"] for got, wanted in both) >= len(PAD) - 2
+
+
+def test_it_finds_a_weighted_sum(ran):
+    assert any(" × y is " in reason for reason in reasons(ran["pad"], len(PAD)))
+
+
+def test_a_players_verdict_holds_in_its_state_below_the_designers_rules(ran):
+    answers = [each.value for each in ran["verdicts"] if isinstance(each.value, list)]
+    assert [each[0] for each in answers[:6]] == ["Build", "Taunt", "Build", "Heal", "Build", "Taunt"]
+    assert answers[1][2] == "Taunt, because the player rejected Build here."
+    assert answers[6][0] not in ("Taunt", "Build")
+    assert "because of the designer's rule: never Taunt when health" in ran["ruled"][-1].value[2]
+    before, _, after = (each.value for each in ran["pad verdict"])
+    assert after[1] == before[1] | {"steer": 0.125}
+
+
+def test_a_save_gives_the_same_decisions_and_the_same_save(ran):
+    count = len(FRESH + USUAL)
+    assert actions_in(ran["load"], count) == actions_in(ran["save"], count)
+    assert [each.value for each in ran["load"][1:4]] == ["", [], ran["save"][0].value]
+
+
+def test_a_save_opens_in_mimic_and_has_no_ignored_column(ran, files, tmp_path):
+    (tmp_path / "learned.jsonl").write_text(text := ran["save"][0].value, encoding="utf-8")
+    session = Session()
+    assert session.import_log(tmp_path / "learned.jsonl") == []
+    table = session.companion.recorded
+    assert [(table.state(row), table.action_at(row)) for row in range(len(table))] == OTHER
+    assert "secret" not in text and "north" not in (shipped := files["tree"].read_text(encoding="utf-8"))
+    assert "secret" not in shipped and '"sent_name":"name"' not in shipped
+
+
+def test_a_damaged_save_is_reported(ran):
+    assert "keeps what it had learned" in ran["damaged"][1].value
+    [problem] = ran["cut"][1].value
+    assert ran["cut"][0].value == "" and "is damaged at line" in problem and "The rest were loaded" in problem
+
+
+def test_it_keeps_only_the_latest_pairs(ran):
+    _, *lines = map(json.loads, ran["capped"][-1].value.splitlines())
+    assert [(line["state"], line["action"]) for line in lines] == OTHER[:40]
