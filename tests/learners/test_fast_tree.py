@@ -16,7 +16,7 @@ from tests.made_for_fast_paths import messy_play, real_play
 
 
 class PlainTree:
-    """As docs/methods.md tells it."""
+    """As the docstrings in learners/tree tell it."""
 
     def __init__(self, pairs):
         self.pairs, self.action, self.scale = pairs, pairs.action.data, min(1, len(pairs) / search.FULL_PRICE_PAIRS)

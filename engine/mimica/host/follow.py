@@ -1,4 +1,8 @@
-"""Following a log that is still being written. It is only ever read, and only by finished lines."""
+"""Following a log that is still being written. It is only ever read, and only by finished lines.
+
+It gives the pairs that opening it would. It is read from its start, or from where the session last stopped. One that is
+cut short or replaced counts as a new run.
+"""
 
 import asyncio
 import codecs

@@ -123,6 +123,7 @@ class MessageHandler:
         named = None if message.action is None else self._validator.action_text(message.action)
         instead = None if message.instead is None else self._validator.action_text(message.instead)
         kind, action = message.verdict, named or (decided and decided.action)
+        # A decision that had no action has nothing to reject, so its Instead is approved.
         if action is None and instead is not None:
             kind, action, instead = "approve", instead, None
         if not isinstance(action, str):

@@ -51,7 +51,11 @@ class Backlog(NamedTuple):
     last_took: float
 
     def is_due(self) -> bool:
-        """Whether to retrain now, by the rule that docs/live.md explains."""
+        """Whether to retrain now.
+
+        By `GROWTH`, it learns quickly at first, and all its training together costs about eleven times the last. By
+        `QUIET`, what was just shown is learned before anyone looks. By `LONGEST_WAIT`, it is never far behind.
+        """
         if self.last_training < max(SHORTEST_REST, REST_FACTOR * self.last_took):
             return False
         return self.pairs >= GROWTH * self.learned or self.newest >= QUIET or self.oldest >= LONGEST_WAIT

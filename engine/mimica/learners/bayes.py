@@ -1,4 +1,9 @@
-"""Naive Bayes."""
+"""Naive Bayes.
+
+An action's score is its share of the exponentiated totals, among the actions that are returned. Smoothing is added to
+each value's count, and not to the prior. A missing value adds no term, and by default nor does a category that was
+never seen. A number with no more than `BINS` different values gets a bin for each.
+"""
 
 import math
 from bisect import bisect_right

@@ -59,7 +59,11 @@ def sum_terms(terms: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class WeightedDistance(Distance):
-    """Euclidean distance in z-scores, weighted by information gain. Its arrays omit features with no weight."""
+    """Euclidean distance in z-scores, weighted by information gain. Its arrays omit features with no weight.
+
+    A feature's term is its weight times its squared gap. Its weight is its gain less the gain expected by chance, and
+    is 0 only if it never varies.
+    """
 
     weights: Floats
     """How much each feature says about the action, as shares of 1."""
@@ -141,7 +145,12 @@ class WeightedDistance(Distance):
 
 @dataclass(frozen=True, eq=False)
 class PaperDistance(Distance):
-    """Both states as lists of numbers, divided by the largest number in either, then root mean square."""
+    """Both states as lists of numbers, divided by the largest number in either, then root mean square.
+
+    Booleans are 0 or 1, and an enumeration's value is its position. Equal strings are 0 on both sides. Unequal ones are
+    0 for the query, and the largest number for the stored state. Where the thesis is silent, a category is an
+    enumeration only if the log declares its values, and missing and infinite values compare as strings.
+    """
 
     @staticmethod
     def _as_numbers(column: Column) -> Floats:

@@ -1,4 +1,9 @@
-"""Soni's equalising: rare actions count for more, so that a learner does not drown them."""
+"""Soni's equalising: rare actions count for more, so that a learner does not drown them.
+
+A network is shown their pairs again. The other learners weigh them more: in a leaf, in a neighbour's vote and in
+Bayes's prior. Tests, bins and feature weights are still chosen on the pairs as played, since copies would pass for
+evidence. The paper preset's neighbours do not vote, so nothing changes for them.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""What a learner that judges each state alone misses: what comes after what, and when to stop waiting."""
+"""What a learner that judges each state alone misses: what comes after what, and when to stop waiting.
+
+One action is a follow-up to another if it usually comes next, more often than chance would explain, and insisting on it
+mends three times as many of the learner's answers as it spoils. Where the player holds the first action, "next" is when
+that ends. Neither action may be waiting, and the follow-up may not be over half of all play.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -55,7 +55,11 @@ LEARNER = Learner(
 
 @dataclass(frozen=True, eq=False)
 class Neighbours(Model):
-    """A k-nearest-neighbours model. Closer neighbours' votes count for more; without `votes`, the closest decides."""
+    """A k-nearest-neighbours model. Closer neighbours' votes count for more; without `votes`, the closest decides.
+
+    A vote is in proportion to 1 / distance, and if any neighbour is at distance 0, only those vote. Without `votes`,
+    the other neighbours' actions are ranked next, with a score of 0.
+    """
 
     training: TrainingSet
     distance: Distance

@@ -1,4 +1,9 @@
-"""Keeping a companion from waiting far more than the player."""
+"""Keeping a companion from waiting far more than the player.
+
+Each wait owes the share that the learner gave to other actions, and acting pays the debt off. A learner can also be
+sure of waiting in a state that it never saw, such as one with ten times the gold. So beyond a `PaceTrigger`'s bound, a
+wait owes at least the player's overall share of acting.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,6 +1,9 @@
 """Finding weighted sums of a few numbers that tell two actions apart, such as "height + 8 × rise".
 
 A tree can test only one feature at a time, so without these it must follow a slanted boundary in many small steps.
+
+For each two of the commonest actions, a logistic regression is fitted on z-scores. Its weakest terms are dropped, and
+its weights are rounded. `tuning` then tests whether the sums are worth keeping.
 """
 
 import itertools

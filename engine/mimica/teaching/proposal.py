@@ -1,4 +1,19 @@
-"""The reach that is proposed for a verdict, and the narrower and wider ones beside it. docs/methods.md explains."""
+"""The reach that is proposed for a verdict, and the narrower and wider ones beside it.
+
+For a rejection:
+
+1. If the default tree gives the action here, `bad_habit` finds the box round the state in which the player does it.
+2. `precedent` says whether the player did it here: by this state's own pairs, or else by the nearest ones.
+3. `stand_in` grows a tree from all other play. Where that gives the action too, the box gets an exception.
+4. The whole habit is proposed if enough signs say that it is wrong, for its size: see `Proposal._is_trusted`.
+5. If the verdict agrees with a recorded pair, `never_done` and `mistake_scopes` offer wider reaches, which are scored
+   on held-out answers. Its own pair is then muted, since counted twice it would tip its leaf.
+6. Otherwise it stays close. An Instead that can be learned at once gets a small box. Any other gets the nearest part of
+   the habit's box, or just the strip up to a threshold that is a little out of place.
+
+Within the reach of an earlier verdict on a habit, each further rejection reaches `SIZE_RATIO` times as far. An approval
+stays close, or where the tree does not give its action, gets a small box and is learned at once.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,10 @@
-"""The default tree: two-way tests in the features' own units, pruned so that it can be read."""
+"""The default tree: two-way tests in the features' own units, pruned so that it can be read.
+
+A subtree stays only if it saves more bits than its tests cost, as `search` prices them. Growth ends at a test that does
+not pay, but for one such test at a large node. There, two-valued features are also tried in pairs, which finds a rule
+such as "facing left differs from enemy on the left". Such a rule over continuous features, or over three or more, can
+be missed.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""The thesis's tree: one branch per value, and each feature once per path."""
+"""The thesis's tree: one branch per value, and each feature once per path.
+
+Where the thesis is silent, missing is a value like any other, equal gains go to the earlier feature, and a state with
+no branch gets the ranking of the node where it stops.
+"""
 
 import numpy as np
 

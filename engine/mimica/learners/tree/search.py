@@ -1,6 +1,10 @@
 """The best two-way test at each of many nodes at once.
 
 Histograms find a node's best feature, and only that feature is searched exactly. Counts go by action, then node.
+
+A test costs log2(1 + the candidates tried) bits, plus one for each action present after the first, plus one for each of
+a category's values beyond `EXHAUSTIVE_VALUES`. Missing values take the side that gains more, or the larger side if none
+was missing there, and categories that were never seen go with them.
 """
 
 import functools
