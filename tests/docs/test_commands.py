@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from tests.docs.manual import COMMANDS, ROOT, every_page, prose, rows, section, spans, split_command
+from tests.docs.manual import COMMANDS, ROOT, every_page, prose, section, spans, split_command
 
 PAGE = "docs/command-line.md"
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-SHARED = {spans(row[0])[0]: FLAG.findall(row[1]) for row in rows(section(PAGE, "Arguments that commands share"))}
 
 
 def flags_of(name):
@@ -24,12 +23,8 @@ def invocations(page):
             yield name, " ".join(arguments)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_commands_synopsis_has_all_its_flags_and_no_others(name):
-    synopsis = max((text for found, text in invocations(PAGE) if found == name), key=len)
-    shared = {flag for group in re.findall(r"\[([A-Z]+)\]", synopsis) for flag in SHARED[group]}
-    takes_json = name.startswith("mimica ") and name != "mimica serve"
-    assert {*FLAG.findall(synopsis), *shared, *["--json"] * takes_json} == flags_of(name)
+def test_the_page_lists_every_command():
+    assert set(COMMANDS) <= set(spans(section(PAGE, "Commands")))
 
 
 @every_page

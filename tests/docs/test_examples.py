@@ -17,7 +17,7 @@ from mimica.client import DEFAULT_PORT
 from mimica.playtest.plan import Start
 from mimica.samples import clients_folder, sample_log, sample_session
 from mimica.session.host_client import host_of
-from tests.docs.manual import COMMANDS, FENCE, PAGES, ROOT, blocks, every_page, spans, split_command
+from tests.docs.manual import COMMANDS, FENCE, PAGES, ROOT, blocks, every_page, split_command
 from tests.live import serving
 
 NOT_RUN = {
@@ -104,14 +104,29 @@ def test_the_shell_examples_run(page, clone, mimica):
                 run_line(words, mimica, hosts)
 
 
-def test_the_command_line_page_names_what_its_examples_print_as_json(clone, mimica):
-    page = "docs/command-line.md"
-    named = set(re.findall(r"\w+", " ".join([*spans(PAGES[page]), *blocks(page, "json")])))
-    for words in (words for words in shell_lines(page) if words[0] == "mimica"):
-        printed = json.loads(mimica(*words[1:], "--json"))
-        # These give the settings, which another page lists, and a list of actions.
-        if words[1] not in ("configure", "predict"):
-            assert set(printed[0] if isinstance(printed, list) else printed) <= named, words
+def test_a_commands_help_names_what_it_prints_as_json(clone, mimica):
+    mimica("import", str(sample_log()), "play.mimic")
+    for line in (
+        "inspect",
+        "columns --ignore walls --preview",
+        "explain --at 100",
+        "evaluate --learner tree --ten-fold",
+        "review",
+        """verdict reject --state '{"own health": 20}' --action Wait --instead 'Go heal' --preview""",
+        """verdict approve --state '{"own health": 20}' --action 'Go heal' --reach state""",
+        "verdicts",
+        "check",
+        "rule always --action 'Go heal' --when 'own health < 55'",
+        "rules",
+        "undo",
+        "compare --before-learner knn",
+        "bookmark 'Nothing to repair' --at 100",
+        "export --to pairs.arff",
+    ):
+        name, *flags = shlex.split(line)
+        printed = json.loads(mimica(name, "play.mimic", *flags, "--json"))
+        keys = set(printed[0] if isinstance(printed, list) else printed)
+        assert keys <= set(re.findall(r'"(\w+)"', COMMANDS[f"mimica {name}"].help)), line
 
 
 @pytest.mark.parametrize("page", pages_with("python"))

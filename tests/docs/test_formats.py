@@ -41,7 +41,7 @@ VERSIONS = {
 
 
 def test_the_manual_lists_every_format_at_its_version():
-    listed = {re.search(r"fixtures/(\w+)", row[-1])[1]: row[1] for row in rows(section("docs/files.md", "Formats"))}
+    listed = {re.search(r"fixtures/(\w+)", row[0])[1]: row[1] for row in rows(section("docs/files.md", "Formats"))}
     assert listed == {folder: str(version) for folder, version in VERSIONS.items()}
     assert client.PROTOCOL == protocol.VERSION
 

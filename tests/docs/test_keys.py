@@ -10,10 +10,8 @@ from tests.docs.manual import every_page, prose, section
 OF_OTHER_WINDOWS = {
     "docs/game.md": ("Playing", "Teaching"),
     "docs/playtest.md": ("Running it",),
-    "docs/command-line.md": ("serve",),
-    "docs/exporting.md": ("What is never overwritten",),
 }
-"""Sections whose keys are a game's, a playtest's or a terminal's."""
+"""Sections whose keys are a game's or a playtest's."""
 OF_OTHER_PROGRAMS = {"Data > From Text/CSV"}
 ARROWS = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down"}
 CHORD = r"<kbd>[^<]+</kbd>(?:\+<kbd>[^<]+</kbd>)*"

@@ -27,6 +27,32 @@ PROMISED = {
     "MimicError": "",
     "Cancelled": "",
 }
+CALLS = (
+    "open(path, *, create=False)",
+    "save_copy(target)",
+    "save_teaching(target)",
+    "merge_teaching(path, keep=None)",
+    "add_pair(state, action, *, t=None, agent=None, context=None, character=None)",
+    "end_episode(agent=None)",
+    "import_log(path, *others, **choices)",
+    "choose_columns(**choices)",
+    'classify(state, learner="tree")',
+    'explain(state, learner="tree")',
+    'agent(learner="tree")',
+    "explain_decision(number)",
+    'approve(state, action, *, reach="proposed")',
+    'reject(state, action, *, instead=None, reach="proposed")',
+    'add_rule(kind, action=None, when="")',
+    "edit_rule(rule, *, on=None, place=None)",
+    "edit(change, *, reach=None, note=None)",
+    "mute(*, rows=(), log=None, player=None)",
+    "remove_log(name)",
+    'preview_columns(learner="tree", **choices)',
+    'check(learner="tree")',
+    "remove(change)",
+    "configure(**settings)",
+)
+"""The arguments that a session's methods are promised to take."""
 
 
 def listed(page, title):
@@ -49,15 +75,23 @@ def test_the_package_exports_just_the_names_on_its_page():
 
 @pytest.mark.parametrize("name", [name for name, members in PROMISED.items() if members])
 def test_the_page_lists_just_the_promised_members(name):
-    if name in ("Verdict", "Rule", "Mute"):
-        members = [each for each in listed(PYTHON, "Verdict, Rule and Mute") if each.startswith(f"{name}.")]
+    if name == "Session":
+        cells = [row[1] for row in rows(section(PYTHON, name))]
+    elif name == "Settings":
+        cells = [row[0] for row in rows(section(PYTHON, name))]
     else:
-        members = listed(PYTHON, name)
-    assert set(map(name_of, members)) == set(PROMISED[name].split()) <= public(getattr(mimica, name))
+        cells = [row[1] for row in rows(section(PYTHON, "Agents, decisions and teaching")) if row[0] == f"`{name}`"]
+    assert set(spans(" ".join(cells))) == set(PROMISED[name].split()) <= public(getattr(mimica, name))
 
 
-@pytest.mark.parametrize("call", [each for each in listed(PYTHON, "Session") if "(" in each])
-def test_a_sessions_method_takes_the_arguments_that_are_shown(call):
+@pytest.mark.parametrize("name", ["Session", "Agent", "Decision"])
+def test_every_promised_method_and_property_has_help(name):
+    members = {each: getattr(getattr(mimica, name), each) for each in PROMISED[name].split() if each != "character"}
+    assert [each for each, member in members.items() if not member.__doc__] == []
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_sessions_method_takes_the_promised_arguments(call):
     written = {}
     exec(f"def shown{call[call.index('(') :]}: pass", written)
     method = getattr(mimica.Session(), name_of(call))
@@ -69,10 +103,10 @@ def test_a_sessions_method_takes_the_arguments_that_are_shown(call):
     ]
 
 
-def test_the_methods_that_report_progress_are_those_that_are_said_to():
-    sentence = re.search(r"^(.*) take `progress=`", prose(PYTHON), re.MULTILINE)[1]
+def test_the_methods_that_report_progress_are_those_that_are_promised_to():
+    promised = "train configure choose_columns preview_columns approve reject remove remove_log undo redo"
     methods = {name: getattr(mimica.Session, name) for name in PROMISED["Session"].split()}
-    assert set(spans(sentence)) == {
+    assert set(promised.split()) == {
         name for name, each in methods.items() if callable(each) and "progress" in inspect.signature(each).parameters
     }
 

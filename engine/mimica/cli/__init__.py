@@ -1,4 +1,4 @@
-"""The `mimica` command. docs/command-line.md gives the shape of each subcommand's JSON.
+"""The `mimica` command. Each subcommand's help gives its flags and the shape of its JSON.
 
 To add a subcommand, write an `@app.command()` function, whose docstring is its help, in one of `COMMAND_MODULES`. Every
 host start imports them all, so import what is slow to load inside the function.

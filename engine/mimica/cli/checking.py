@@ -44,6 +44,9 @@ def check(
     Each verdict is tried in the state where it was given, under the tree, the nearest neighbours and naive Bayes. A
     verdict or rule is also broken if it tests a feature that the latest play no longer has. It also says how many
     verdicts --learner would follow by itself.
+
+    With --json it prints how many verdicts "held", the ids of those that are "learned", and a list of the "broken".
+    Each of those has its id as "verdict", its "kind" (verdict or rule), the "reason" and its "note".
     """
     opened = open_session(session)
     choose_character(opened, character, "list")
@@ -84,6 +87,10 @@ def review(
     """List the ten or fewer decisions that are most worth a look, with the reason for each.
 
     Likely mistakes come first, and similar moments are listed once.
+
+    With --json it prints a list. Each item has a "row" or a "decision", the "action", the "state", what it "says", and
+    how many other stretches are "alike". Its "reason" is mistake, ended, no answer, too long, flicker, unlike, tie or
+    disagree. If the action has axes, it names its "part".
     """
     session, companion = open_source(source, choices, settings, character, "look", quiet=True)
     outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]

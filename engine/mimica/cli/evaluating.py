@@ -84,6 +84,29 @@ def evaluate(
     It trains on the earlier pairs, and tests on the rest. If a game has scored the companion's episodes, those results
     come first.
 
+    With --json it prints an object with these keys:
+
+    - "learners" and "baselines" give each one's "accuracy", "balanced_accuracy" and "change_accuracy". The baselines
+      are "majority" and "repeat_previous".
+    - "trained_on" and "tested_on" count pairs.
+    - "overruled" counts the tested pairs that your teaching overrules, and "as_corrected" has the scores with those as
+      matches. Only the printed table, "says" and "best_single_action" go by these.
+    - "details" has what each learner "says", the "best_single_action", the "mix" of actions, the "confusion" with the
+      first "rows" of each cell, and its "change_rate" for each change of the player's. Auto has its "choice". --learner
+      adds the "curve" and the "features".
+    - "parts" and "together" have the scores of an action with parts.
+    - "ten_fold" has the "learners" and a "note", if it was asked for.
+    - "in_play" has the results in play, and what it "says".
+
+    Within "in_play", each of these is null if there is no play to go by:
+
+    - "player", "mixed" and each of the "versions", latest last, are groups of episodes. A group has its "name",
+      "change", "teaching", "episodes", "mean", "interval" and "outcomes", and whether it is "current".
+    - "against_before" and "against_player" have the latest version's "gain", its "interval" and "within_luck".
+    - "worst" has that episode's "outcome", its "row" or "decision", and what it had "never_seen".
+    - "unfamiliar" has its "share" of the play, and "never_seen", where each item has "what", "share", "row" and
+      "decision".
+
     Example: `mimica evaluate play.mimic --learner tree`
     """
     for name in (names := list(LEARNERS) if learner is None else [learner]):

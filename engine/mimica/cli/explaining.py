@@ -76,6 +76,36 @@ def explain(
     Give one of --at, --state and --decision. It shows the tree, the nearest neighbours, naive Bayes and any other
     --learner. Unlike in the window, a recorded pair is answered by a companion that has learned from that pair too.
 
+    With --json it prints an entry for each learner. An entry has these keys:
+
+    - "action" is the answer after rules and verdicts, as text. "value" is the same in the shape that the game sent.
+    - "sentence" says why. "verdicts" and "rules" are the ids behind the answer, and "unaided" is the answer without
+      them.
+    - "ranked" is the learner's own list of each "action" and "score", best first. The scores sum to 1.
+    - Any "sums" each have a "name", "title", "formula", "value" and "terms". A term has its "feature", "weight",
+      "value" and the "part" that it adds.
+    - Any random "draw" has the "chances", the "roll" and the "action".
+
+    Each learner adds its evidence:
+
+    - "tree" has the "path" from the root, with each step's "feature", "test", "entropy", "gain" and "pairs". "leaf"
+      counts the actions where it ends, and "equalised" says how many times a rare action's pairs count.
+    - "knn" has the "neighbours", each with its "row", "action", "distance", "vote", "reinforcement", and the features'
+      "shares" of the distance. Reinforcement pairs are numbered after the recorded rows. "shared" and "differences"
+      compare the neighbours with the state.
+    - "bayes" adds "log_probability", "log_prior" and "terms" to each ranked action, and lists the "impossible" ones
+      apart. "reasons" splits the gap between the first two into "words", "amount" and "features".
+    - "mlp" and "mlp-recurrent" add "usual_drive", the features' "pushes", and "output", which is the sigmoid of their
+      sum. "curve" lists "examples" and "error".
+    - "auto" has its learner's evidence, or its voters' "votes". "choice" has its "learners" and "settings", what it
+      "says" and all that it "tried".
+
+    If the action has axes, "parts" has an entry for each part. An axis's "action" is a range, and its "value" is the
+    number. Its tree's steps add "mean", "spread" and "averaged", and its neighbours add "value" and "weight".
+
+    With --decision there is also "recorded", the stored decision with up to eight ranked actions, and "same", which
+    says whether the model on show gives just that.
+
     Example: `mimica explain play.mimic --at 100`
     """
     if [at, state, decision].count(None) != 2:
@@ -158,6 +188,8 @@ def predict(
 
     Give one of --on and --unseen. With --on it meets each agent's states in order, as in a game, so its own last answer
     is its previous action. A line that cannot be read gets no answer, and is reported on standard error.
+
+    With --json it prints a list of actions, with null where there is no answer.
 
     Example: `mimica predict play.mimic --on later.csv`
     """

@@ -61,6 +61,9 @@ def export_(
 
     Ignored columns are left out. A warning says what the format could not hold.
 
+    With --json it prints the file as "to", and the "warnings". It also counts any "pairs", "verdicts", "rules" and
+    "mutes" that it wrote.
+
     Example: `mimica export play.mimic --to companion.json`
     """
     writer_for(to)  # Before the source is read, which may take a while.
@@ -88,7 +91,12 @@ def kit(
     to: Annotated[Path, typer.Option(metavar="FOLDER", help="The game's project folder. It is made if need be.")],
     json: AsJson = False,
 ) -> None:
-    """Put the Godot add-on, the Unity package or plain source files into a game's project, or update them there."""
+    """Put the Godot add-on, the Unity package or plain source files into a game's project, or update them there.
+
+    A file that it replaces is kept beside it, with ~ after its name.
+
+    With --json it prints the folder as "to", the "files" and any "warnings".
+    """
     done = write_kit(engine, to)
     if json:
         printing.print_json({"to": str(done.folder), "files": list(map(str, done.files)), "warnings": done.warnings})

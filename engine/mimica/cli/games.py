@@ -72,6 +72,8 @@ def play(
 
     It plays with its verdicts and rules, and needs no display. SOURCE is never changed.
 
+    With --json it prints the episodes' "outcomes".
+
     Example: `mimica play lander.mimic --gym LunarLander-v3`
     """
     if problem := gym.install_hint():
@@ -101,6 +103,10 @@ def simulate(
     """Measure how much each kind of companion helps in the tower defence game.
 
     It times how long the base stands after the scripted player dies. Each seed takes about twelve seconds on two cores.
+
+    With --json, "survival" has the seconds for each seed under "none", "random", "paper", "mimic" and "corrected", and
+    "median" sums them up. For each seed it also gives the "styles", the number of "corrections", the "likeness" of the
+    mix of actions to the teacher's, the share of "waiting", and whether the style was "told_apart".
     """
     from mimica.games import trials
 
@@ -149,7 +155,17 @@ def duel(
     ] = 360,
     json: AsJson = False,
 ) -> None:
-    """Teach bots from a scripted player in ViZDoom, and compare them with a fixed script and a random bot."""
+    """Teach bots from a scripted player in ViZDoom, and compare them with a fixed script and a random bot.
+
+    With --json it prints these keys. The bots are "script", "random", "tree", "mlp" and "mlp-recurrent".
+
+    - "frags" and "deaths" have each bot's number for each seed. "teacher" has the scripted player's, and its "pairs".
+    - "intervals" has the 95% intervals of "frags", "deaths" and "lead_over_random", or null if every seed gave the
+      same. That of the lead allows for picking the best of three.
+    - "likeness" has the shares of the same "choices" and the same "mix". "predictability" is how often a watcher
+      guesses right.
+    - "ten_fold" and "thesis_ten_fold" have each learner's accuracy, and that of "repeat_previous".
+    """
     from mimica.games import shooter
 
     if problem := shooter.install_hint():

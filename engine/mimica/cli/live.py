@@ -129,7 +129,10 @@ def _announce(address: str) -> None:
 
 @app.command()
 def stop(session: SessionFile, json: AsJson = False) -> None:
-    """Stop the host that serves a session, once it has stored everything."""
+    """Stop the host that serves a session, once it has stored everything.
+
+    With --json it prints "stopped", which is true.
+    """
     if host_of(session) is None and (rescued := rescued_session_served(session)):
         warn([rescue_notice(session, rescued)])
         session = rescued
@@ -170,6 +173,8 @@ def replay(
     It sends the log's pairs, asks, verdicts, episodes and scenes, obeys Pause, and ends once everything is stored and
     learned.
 
+    With --json it prints how many "pairs" it sent, the total of "session_pairs", and any "problems".
+
     Example: `mimica replay play.csv --to 127.0.0.1:7457 --speed 0`
     """
     host, port = parse_address(to)
@@ -207,6 +212,8 @@ def audit(
 
     Each is worked out by the model that made it, and the action, the ranking and the context are compared. The exit
     status is 1 if any differs.
+
+    With --json it prints how many "decisions" there are, how many were "checked", and the numbers of those "differing".
     """
     opened = open_session(session)
     total, (checked, differing) = len(opened.history.decisions), audit_session(opened, None if every else MOST_MODELS)

@@ -27,6 +27,18 @@ def playtest(
     """Say what a blind playtest's answers show.
 
     The playtest's own file is never changed. An existing CSV file is replaced.
+
+    With --json it prints an object with these keys:
+
+    - "title", "reading" and "cautions" give the results in words.
+    - "finished", "unfinished" and "left_out" count participants. Only those who finished are in the results.
+    - "questions" each have a "text", "strength" and "reading". Their "ratings" have a "variant", "counts" and "mean",
+      and their "differences" a "variant", "minus", "mean" and "test".
+    - "votes" each have a "text", "strength", "reading", "no_preference" and "test". Their "tallies" have a "variant",
+      "votes", "share" and "test".
+
+    A mean or a share has "n", "value", "low" and "high". A test has "name", "statistic", "df", "p", "p_small_sample"
+    and "p_corrected". A strength is clear, hint, unclear or too few.
     """
     # On Windows and macOS, names that differ only in case are one file.
     if answers and results and str(answers.resolve()).casefold() == str(results.resolve()).casefold():

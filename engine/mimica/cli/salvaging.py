@@ -24,6 +24,8 @@ def salvage_(
 ) -> None:
     """Copy what can still be read of a damaged session into a new one.
 
+    With --json it prints what `mimica inspect` does for the new session.
+
     Example: `mimica salvage play.mimic rescued.mimic`
     """
     salvage(session, rescued)

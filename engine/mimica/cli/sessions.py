@@ -40,6 +40,20 @@ def inspect(source: Source, choices: ColumnChoices, character: CharacterName = N
 
     It also lists each log and live run in a session, and any warnings. Nothing is stored.
 
+    With --json it prints an object with these keys:
+
+    - "pairs" counts the recorded pairs, and "actions" those of each action, with an axis in ranges.
+    - "features" and "parts" list each "name" and "kind". A feature is a number, boolean or category, and a part of the
+      action is a choice, button or axis.
+    - "ignored" lists columns, and "ignored_by_default" gives the reason for each that Mimic chose.
+    - "logs" and any "characters" give the pairs of each. "sources" has each log's or live run's "name", "kind", "date",
+      "pairs", "decisions", "actions", "skipped" and "muted".
+    - "skipped" lists each "line" and "reason", and its "log" if there are several. Of many lines that a host refused
+      for one fault, only the first are listed, and "skipped_count" counts them all.
+    - "warnings" is a list of sentences.
+    - For a session, "reinforcement_pairs" counts the pairs that verdicts added, and "decisions" the answers that games
+      were given.
+
     Example: `mimica inspect play.csv --action jump,move`
     """
     session, companion = open_source(source, choices, {}, character, "list", quiet=True)
@@ -74,6 +88,9 @@ def import_(
 
     Saved teaching and exported verdicts are merged after any logs, and one `mimica undo` takes that back. If they clash
     with your teaching and --keep does not settle every clash, none of it is merged and the exit status is 1.
+
+    With --json it prints what `mimica inspect` does. Any "clashes" each have a "number", what it is "about", "mine",
+    "theirs", and what keeping "both" comes to, which is blank if that cannot be done.
 
     Example: `mimica import monday.csv tuesday.csv play.mimic`
     """
@@ -139,6 +156,10 @@ def columns(session: SessionFile, choices: ColumnChoices, preview: OnlyPreview =
     No verdict is lost, and `mimica undo` takes the change back. The action cannot be changed once a game has been
     answered from the session.
 
+    With --json it prints what `mimica inspect` does. With --preview too, it gives how many moments were "asked" and how
+    many "changed", the ids of the verdicts and rules "following" a merge, how many pairs have "conflicting" values, and
+    what it "says".
+
     Example: `mimica columns play.mimic --rename hp=health --ignore walls`
     """
     if choices.rows_only != ColumnChoices():
@@ -159,6 +180,8 @@ def configure(session: SessionFile, settings: dict[str, Any], json: AsJson = Fal
     """Store learner settings in a session, and list them all.
 
     With no flags it only lists them. It works while a host is running, and `mimica undo` takes a change back.
+
+    With --json it prints each setting by its name.
 
     Example: `mimica configure play.mimic --equalise 0.5`
     """

@@ -59,6 +59,8 @@ def report(
 
     It says what the companion learned, how like the player it is and what was corrected, and shows the bookmarks.
 
+    With --json it prints the file as "to".
+
     Example: `mimica report play.mimic --to report.html`
     """
     from mimica.export.report import write_report
@@ -91,6 +93,12 @@ def compare_(
 
     By default it compares the companion before any teaching with the companion now. With --before-learner it compares
     two learners as they are now.
+
+    With --json it prints how many moments were "asked", how many "changed", their "share", any "warnings", and a
+    sentence on the results "in_play". Each of the "switches" has the actions "before" and "after", and its number of
+    "decisions". "moments" has the same for each unbroken run, with the "row" or "decision" where it begins.
+
+    Each of the action's "parts" has its "name", and how many moments it "changed" at.
 
     Example: `mimica compare play.mimic --before last-week.mimic`
     """
@@ -195,6 +203,8 @@ def bookmark(
     """Add a moment to the tour, or take one out, and list the tour.
 
     To add one, give a caption, and --at or --decision.
+
+    With --json it prints a list. Each item has its "caption", and its "row" or "decision".
 
     Example: `mimica bookmark play.mimic 'Nothing to repair' --at 100`
     """

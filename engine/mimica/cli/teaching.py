@@ -98,6 +98,15 @@ def verdict(
     The verdict holds at once for every learner and preset, even while a host is running. --learner only affects the
     proposed reach and the preview.
 
+    With --json it prints the id as "verdict", its "scope" in words, the number of recorded pairs in its "reach",
+    whether it "learns" at once, and any action that is "lost" because it has nowhere left to happen. A proposed reach
+    adds any "suggested_rule", and the mistake's "cause": player, never shown or earlier verdict.
+
+    With --preview the id is null. It adds how many past decisions were "asked" and how many "changed", which "rows" and
+    live "decisions" those are, and the ids of the verdicts "overturned" or "narrowed". "more_like" and "less_like"
+    count the pairs where it would start and stop matching the player. Each row is taken alone. If habits make the count
+    differ, "in_play" gives it for the first 2,000 rows.
+
     Example: `mimica verdict play.mimic reject --state '{"health": 20}' --action Wait --instead Heal`
     """
     if kind == "approve" and instead is not None:
@@ -154,6 +163,8 @@ def edit(
 
     A verdict keeps its id, and a rule gets a new one.
 
+    With --json it prints what `mimica verdict` or `mimica rule` does.
+
     Example: `mimica edit play.mimic 4 --reach 'health < 40'`
     """
     with open_session(session) as opened:
@@ -167,7 +178,10 @@ def edit(
 
 @app.command()
 def verdicts(session: SessionFile, character: CharacterName = None, json: AsJson = False) -> None:
-    """List the verdicts, the oldest first, with where each applies and its note."""
+    """List the verdicts, the oldest first, with where each applies and its note.
+
+    With --json it prints a list. Each item has the id as "verdict", what it "says", its "scope" and its "note".
+    """
     choose_character(opened := open_session(session), character, "list")
     companion = opened.acting()
     listed = [
@@ -223,6 +237,8 @@ def rule(
     Rules override verdicts and anything learned. A new rule goes at the end of the list, and where two clash, the
     earlier one wins.
 
+    With --json it prints the id as "rule". "lost" and a preview are as in `mimica verdict`.
+
     Example: `mimica rule play.mimic always --action Heal --when 'health < 20'`
     """
     with open_to_teach(session, character) as opened:
@@ -254,6 +270,8 @@ def mute(
     """Stop learning from a stretch of play, a log or a player.
 
     Give one of --at, --log and --player. The pairs stay in the recording, and `mimica remove` takes the mute away.
+
+    With --json it prints the id as "mute". A preview is as in `mimica verdict`.
 
     Example: `mimica mute play.mimic --at 100 --preview`
     """
@@ -358,6 +376,9 @@ def rules(
     """List the rules and mutes, or switch a rule on or off, or move it to the top.
 
     Where two rules clash, the earlier one wins. A rule that is switched or moved gets a new id.
+
+    With --json it prints the "rules", each with its id as "rule", "on", "says" and "note". The "mutes" each have their
+    id as "mute", and what they are "of".
     """
     if [on, off, first].count(None) < 2:
         raise MimicError("Give one of --on, --off and --first at a time: a rule that is changed gets a new id.")
@@ -398,6 +419,9 @@ def remove(
 
     Later verdicts and rules stay, and `mimica undo` brings back what was removed.
 
+    With --json it prints the id or the name as "removed". For a log, it adds the id of this "change", and how many
+    "pairs" are left.
+
     Example: `mimica remove play.mimic --log monday.csv`
     """
     if (change is None) == (log is None):
@@ -417,13 +441,18 @@ def undo(session: SessionFile, json: AsJson = False) -> None:
     """Take back the latest change.
 
     That is a verdict, rule, mute, removal, setting, choice of columns, retrain or merge of teaching.
+
+    With --json it prints the change's id as "undone".
     """
     _undo_or_redo(session, "undone", json)
 
 
 @app.command()
 def redo(session: SessionFile, json: AsJson = False) -> None:
-    """Bring back the change that was last undone."""
+    """Bring back the change that was last undone.
+
+    With --json it prints the change's id as "redone".
+    """
     _undo_or_redo(session, "redone", json)
 
 

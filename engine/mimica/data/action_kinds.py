@@ -1,4 +1,10 @@
-"""Telling an action's parts and their kinds from the recorded values, and splitting recorded actions into outputs."""
+"""Telling an action's parts and their kinds from the recorded values, and splitting recorded actions into outputs.
+
+A part is an axis if it has over 12 different numbers and some are fractions. Whole numbers are an axis with over 40
+values that move gradually or go down to -20, or with over 1,024. So are two or more parts of over 12 whole numbers each
+in over 40 combinations, such as a cursor's x and y. If the choices and buttons make too many actions, the numeric parts
+with most values become axes. Words among an axis's numbers, such as Brake, stay actions of their own.
+"""
 
 import functools
 import math

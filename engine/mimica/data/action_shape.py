@@ -1,4 +1,8 @@
-"""The shape that a game sends its actions in: turning such a value into an action's text, and the text back again."""
+"""The shape that a game sends its actions in: turning such a value into an action's text, and the text back again.
+
+An object's parts are matched by name, and a list's are `action.0`, `action.1` and so on. An absent part is blank: after
+`{"left": true}`, `{"right": true}` is `|true`. A `|` within a value is written `¦` in the text, and comes back as `|`.
+"""
 
 import math
 import re

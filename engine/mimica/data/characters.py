@@ -1,4 +1,8 @@
-"""Whose pairs are whose, where a game has several characters."""
+"""Whose pairs are whose, where a game has several characters.
+
+Names are exact. A feature called `character` stays a feature if it is inside `state`, if the session already has it, or
+with `--use character`. An agent with no name goes by its character's.
+"""
 
 from dataclasses import dataclass, replace
 

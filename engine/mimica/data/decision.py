@@ -177,10 +177,12 @@ class Decision:
 
     @property
     def sums(self) -> list[DerivedFeature]:
+        """The weighted sums that it goes by. Each has a `name`, a `title`, a `formula` and `parts(state)`."""
         return [each for each in self.derived if each.kind == "sum"]
 
     @property
     def action(self) -> str | None:
+        """The answer after rules and verdicts, as text with its parts joined by `|`, or None."""
         return self.override.action if self.override else self.resolution.action
 
     @property
@@ -208,6 +210,7 @@ class Decision:
 
     @property
     def parts(self) -> dict[str, "Decision"]:
+        """The decision behind each part, by the part's name. The choices and buttons share one."""
         return {part.title: self for part in self.output.parts}
 
     @cached_property
@@ -217,6 +220,7 @@ class Decision:
 
     @property
     def unaided(self) -> str | None:
+        """The action without rules and verdicts."""
         return self.output.action_of(self.unaided_answer)
 
     @property
@@ -231,15 +235,17 @@ class Decision:
 
     @property
     def context(self) -> str | None:
+        """The commonest context among the pairs behind the action, or None."""
         return None if self.action is None else self.evidence.context(self.action)
 
     @property
     def ranked(self) -> tuple[Ranked, ...]:
-        """The learner's own ranking."""
+        """The learner's own `(action, score)` list before verdicts, best first. The scores sum to 1."""
         return self.evidence.ranked
 
     @property
     def overruled(self) -> bool:
+        """Whether a rule, a verdict, a habit, a draw or `allowed` changed the learner's first choice."""
         return self.answer != self.own_answer
 
     @property
@@ -270,6 +276,7 @@ class Decision:
 
     @cached_property
     def sentence(self) -> str:
+        """Why it chose this, in plain text. With axes, the whole decision has a line for each."""
         label, top, chooser, audience = self.label, self.own_answer, self._named_by, self.audience
         struck = self._describe_all(self._barring)
         unaided = self.unaided_answer
@@ -319,6 +326,7 @@ class Decision:
         return len(self.output.parts) > 1 and self.output.layout.setting(source.directive.action or "") is not None
 
     def as_json(self) -> dict[str, Any]:
+        """One learner's entry of `mimica explain --json`."""
         return {
             "action": self.action,
             "value": self.value,

@@ -127,7 +127,10 @@ class VideoChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="video"):
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
-    """An approval or rejection of an action in one state, with the reach in which it holds."""
+    """An approval or rejection of an action in one state, with the reach in which it holds.
+
+    `id` is what `Session.edit` and `Session.remove` take, and `state` is flattened.
+    """
 
     id: int
     verdict: Literal["approve", "reject"]
@@ -232,7 +235,10 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
 
 
 class Mute(msgspec.Struct, frozen=True, omit_defaults=True, tag="mute"):
-    """Pairs that stay in the recording, and teach nothing."""
+    """Pairs that stay in the recording, and teach nothing.
+
+    `title` says in words what is muted.
+    """
 
     id: int
     title: str

@@ -30,7 +30,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     smoothing: Annotated[float, msgspec.Meta(ge=SMOOTHING_RANGE[0], le=SMOOTHING_RANGE[1])] = 1.0
     """What naive Bayes adds to every count. The paper preset adds nothing."""
     ignore: tuple[str, ...] = ()
-    """Features that no learner sees."""
+    """Features that no learner sees. It includes those ignored by default, so a list without one brings it back."""
     follow_through: bool = True
     """Whether it learns what the player does straight after what. The paper preset never does."""
     keep_pace: bool = True

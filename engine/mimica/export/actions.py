@@ -1,4 +1,9 @@
-"""Whole actions as they are exported: in the shape that the game sent, or as a column for each part."""
+"""Whole actions as they are exported: in the shape that the game sent, or as a column for each part.
+
+A table has a column for each part where there are axes or held keys, or where a part's kind would be mistaken.
+Otherwise the parts share one column, joined with `|`. A table loses nesting: `{"stick": {"x": 1}}` reads back as
+`{"stick.x": 1}`.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,9 @@
-"""CSV that a spreadsheet opens as it is meant, and in which it runs nothing."""
+"""CSV that a spreadsheet opens as it is meant, and in which it runs nothing.
+
+It has commas and decimal points, and is UTF-8 with a byte-order mark unless it is all ASCII. It cannot hold the order
+of a category's declared values, which the paper preset's neighbours use. A spreadsheet that saves it again may round
+numbers and turn `007` into `7`.
+"""
 
 import codecs
 import re

@@ -1,4 +1,9 @@
-"""The playtest file. Each change is one SQLite transaction, so a kill or a second window cannot spoil it."""
+"""The playtest file. Each change is one SQLite transaction, so a kill or a second window cannot spoil it.
+
+Its `application_id` is the bytes `MIMP`, and its `user_version` is the format number. `sessions` has the variants'
+sessions. `events` is only appended to, and each body is the JSON of an event in `record` or `plan`. A checksum is the
+body's CRC-32. Participants count from 1, and everything else from 0.
+"""
 
 import contextlib
 import random

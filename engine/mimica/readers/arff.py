@@ -1,4 +1,8 @@
-"""Weka's ARFF."""
+"""Weka's ARFF.
+
+Quoted names, comments and sparse rows are read. A label that is used but not declared is kept, with a warning. Labels
+that are all `true` or `false` make a boolean.
+"""
 
 import itertools
 import re

@@ -1,4 +1,8 @@
-"""Named arrays with a row for each step, as pairs. NumPy's files and HDF5 share this."""
+"""Named arrays with a row for each step, as pairs. NumPy's files and HDF5 share this.
+
+There may be one more observation than actions, in all or in each episode. Other arrays, such as rewards, are left out.
+In a file that does not name both observations and actions, each array is a column.
+"""
 
 import functools
 import math

@@ -1,4 +1,9 @@
-"""The choices that a designer makes about columns, checked and made into a `ColumnMapping`."""
+"""The choices that a designer makes about columns, checked and made into a `ColumnMapping`.
+
+A column is given by its name, by its number from 1 in a log, or by a stem such as `position`. An action that is chosen
+after import differs in two ways from one chosen at import. Its numbers are spelled plainly, so `01` and `1` are one
+action, and a row where it is blank stays, muted, as `(no action)`.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,8 @@
-"""CSV and other delimited text. Arrow splits each clean piece of it, and any other piece is read line by line."""
+"""CSV and other delimited text. Arrow splits each clean piece of it, and any other piece is read line by line.
+
+A piece is about a megabyte. A table that is separated by spaces is always read line by line. The header may come again
+where runs were appended, with its columns in any order.
+"""
 
 import csv
 from collections.abc import Iterator, Sequence

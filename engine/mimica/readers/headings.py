@@ -1,4 +1,11 @@
-"""What a table's header may say of a column beyond its name. Exports use this wherever guessing would go wrong."""
+"""What a table's header may say of a column beyond its name. Exports use this wherever guessing would go wrong.
+
+- `lane [category]`, `[number]` or `[boolean]` is a feature of that kind.
+- `steer [action]` is the action, whose numbers are no axis.
+- `steer [axis]`, `[choice]`, `[button]` or `[keys]` is a part of the action. `action [word]` has actions with no parts.
+- `mimic:` and then `t`, `agent`, `context`, `character`, `role`, `reinforcement`, `muted` or `starts_episode` is that
+  field of the pair.
+"""
 
 import contextlib
 import re

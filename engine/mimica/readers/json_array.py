@@ -1,4 +1,8 @@
-"""A JSON list of records, bare or inside an object. The records are then read as JSON Lines are."""
+"""A JSON list of records, bare or inside an object. The records are then read as JSON Lines are.
+
+Records are numbered by their line, or in order where several share a line. Two lists of pairs, a layout by columns,
+rows without names and pairs nested in episodes are refused.
+"""
 
 import re
 from typing import Any

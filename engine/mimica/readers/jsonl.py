@@ -1,4 +1,10 @@
-"""JSON Lines: the wire protocol's messages in a file, or one flat record a line."""
+"""JSON Lines: the wire protocol's messages in a file, or one flat record a line.
+
+An export adds the flags `reinforcement`, `muted` and `starts_episode` to its pairs. If needed, its first pair has a
+`mimic` field, with `features` as in a hello and the declared `action`. A hello from a new client, or from none, ends
+every episode. A line whose `seq` came before counts once, and is skipped if its content differs. If no line has a
+`state` object or list, every key but `action` is a feature.
+"""
 
 import contextlib
 import re

@@ -1,4 +1,8 @@
-"""Where a delimited file's table is: its separator, its header and any title above it."""
+"""Where a delimited file's table is: its separator, its header and any title above it.
+
+A first line `sep=;` settles the separator. A header may be in a comment, after `#`, `%` or `//`. Without a header, the
+columns are `column 1`, `column 2` and so on.
+"""
 
 import csv
 import itertools

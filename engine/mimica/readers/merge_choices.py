@@ -1,4 +1,9 @@
-"""Checking a request to merge two features or two actions, and adding it to a `ColumnMapping`."""
+"""Checking a request to merge two features or two actions, and adding it to a `ColumnMapping`.
+
+A merged feature has the kept one's kind, and the merge is refused if that would lose a value. If either is ignored, so
+is the result. A game is answered with an action's kept name, even if it allowed only the other. `weapon=Swrod=Sword`
+merges a value in just one part.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

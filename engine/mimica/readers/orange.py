@@ -1,4 +1,7 @@
-"""What Orange's headers say of each column: in rows of types and flags, or before a name, as in `cD#move`."""
+"""What Orange's headers say of each column: in rows of types and flags, or before a name, as in `cD#move`.
+
+The class is the action. Meta, ignored, weight and string columns start out ignored. `?` and `~` are missing values.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Parquet, read a batch at a time so that a sample never holds the whole file."""
+"""Parquet, read a batch at a time so that a sample never holds the whole file.
+
+A damaged row group is skipped and listed, but only a file that was written with page checksums can reveal a flipped
+value. An unnamed pandas index is left out.
+"""
 
 import hashlib
 import io

@@ -1,4 +1,8 @@
-"""Which table to read, of a file that may hold several."""
+"""Which table to read, of a file that may hold several.
+
+A hidden sheet, or a single column of notes, is read only if it is named. Each table is a log of its own, such as
+`play.db (monday)`.
+"""
 
 from collections.abc import Sequence
 

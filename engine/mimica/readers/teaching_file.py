@@ -1,6 +1,9 @@
 """A file of teaching: JSON Lines with one verdict, rule, mute or choice on each. docs/files.md describes it.
 
 Exported verdicts are read into the same value, as a file that holds nothing else.
+
+The lines come in this order: the version, `parts`, the choices of `CHOICE_TYPES`, mutes, rules and verdicts. A field at
+its default is left out. Choices go by the recorded names, and verdicts and rules by the names that are shown.
 """
 
 import functools

@@ -1,4 +1,8 @@
-"""Decoding a log's bytes into text and lines."""
+"""Decoding a log's bytes into text and lines.
+
+chardet picks the encoding from all of a log's bytes, or all of a sample's. A followed log's is settled by its first
+lines that are not plain ASCII. Any other code page, or a mixture, is read as Windows-1252 with a warning.
+"""
 
 import codecs
 import re

@@ -1,4 +1,7 @@
-"""Unity ML-Agents demonstrations: protobuf messages, each after its length."""
+"""Unity ML-Agents demonstrations: protobuf messages, each after its length.
+
+An observation goes with the action in the next record, so a record that ends an episode starts no pair.
+"""
 
 import itertools
 from collections import Counter

@@ -1,4 +1,9 @@
-"""Exported verdicts. A row's record is the verdict, and the rest of the row is for people."""
+"""Exported verdicts. A row's record is the verdict, and the rest of the row is for people.
+
+In CSV and ARFF, the column `mimic:verdict` holds a `VerdictRecord` as JSON. In JSON Lines, a row has that as its
+`type`, and has `verdict`, `action`, `instead`, `reach`, `state` and `record`. A record's verdict has no row or
+decision, and its `id` gives the order. If any row is damaged or was typed in, nothing is imported.
+"""
 
 import math
 import re

@@ -32,7 +32,10 @@ class Agent:
     def act(
         self, state: Mapping[str, Any], *, t: float | None = None, allowed: Iterable[object] | None = None
     ) -> Answer:
-        """Decide what to do in `state`, at `t` seconds, among the `allowed` actions if those are given."""
+        """Decide what to do in `state`, at `t` seconds, among the `allowed` actions if those are given.
+
+        The decision is not stored, but the agent remembers its action for the next step.
+        """
         companion = self._companion()
         listed = [allowed] if isinstance(allowed, str) else allowed
         actions = None if listed is None else tuple(map(self._action, listed))

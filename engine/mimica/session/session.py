@@ -74,10 +74,14 @@ class Session(Store):
     Each change is stored before it takes effect, by the host if one serves the file. Where a method takes
     `progress`, passing one trains every learner first, so that cancelling leaves the session as it was.
     Where one takes `character`, that stands in for the session's own `character` during the call.
+
+    `progress` is called with a stage's name and a share from 0 to 1, and may raise `Cancelled`. While a host serves the
+    file, `add_pair` and `import_log` are refused.
     """
 
     character: str | None = SHARED
-    """Whom it asks and teaches. With None it has every character's pairs at once, to list or export them."""
+    """Whom it asks and teaches. While it is blank, the shared pairs answer and teaching is for all, unless there is a
+    default character. With None it has every character's pairs at once, to list or export them."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -130,18 +134,22 @@ class Session(Store):
 
     @property
     def settings(self) -> Settings:
+        """The settings in force. `configure` changes them."""
         return self.history.change_log.config().settings
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
+        """The verdicts in force, the oldest first."""
         return self.history.change_log.config().verdicts
 
     @property
     def rules(self) -> tuple[Rule, ...]:
+        """The rules, in order. The earlier one wins a clash."""
         return self.history.change_log.config().rules
 
     @property
     def mutes(self) -> tuple[Mute, ...]:
+        """The mutes in force."""
         return self.history.change_log.config().mutes
 
     def summary(self) -> Summary:
@@ -210,7 +218,12 @@ class Session(Store):
         context: str | None = None,
         character: str | None = None,
     ) -> None:
-        """Record what the player did. It is learned at the next `train`."""
+        """Record what the player did. It is learned at the next `train`.
+
+        `state` holds numbers, booleans, text, lists and dicts. An absent key, None and NaN all mean missing. `action`
+        is a name, a number, a list or a dict. `t` is in seconds. On a file each call waits for the disk, so import a
+        log for bulk data.
+        """
         self._backend().for_pairs()
         shape, text = self._read_action(action)
         named = self._recorded_action(text)
@@ -264,7 +277,11 @@ class Session(Store):
         return text
 
     def import_log(self, path: AnyPath, *others: AnyPath, character: str = SHARED, **choices: Any) -> list[str]:
-        """Add what is new in some logs or folders of them, and train. Returns notes on what was not new."""
+        """Add what is new in some logs or folders of them, and train. Returns notes on what was not new.
+
+        `character` is for the pairs that name none. `choices` are those of `choose_columns`, and also `sample`, a
+        number of rows, and `table`, the name of a sheet or a table.
+        """
         chosen = ColumnChoices.of(**choices)
         return self.add_tables(read_tables([*map(Path, (path, *others))], chosen), chosen, character)
 
@@ -301,7 +318,15 @@ class Session(Store):
             backend.commit(steps)
 
     def choose_columns(self, progress: Progress | None = None, **choices: Any) -> None:
-        """Change how the recorded columns are mapped to features and actions. No verdict is lost."""
+        """Change how the recorded columns are mapped to features and actions. No verdict is lost.
+
+        - `action`, `ignore` and `use` are lists of columns.
+        - `time`, `agent`, `episode` and `character_column` are one column each, or "" for none.
+        - `kinds`, `names`, `action_names` and `merge_actions` are dicts, as in `names={"hp": "health"}`. Giving a
+          feature another's name merges the two. A weighted sum is named by its formula, and "" takes that name away.
+        - `ranges` is how many ranges to split a numeric action into.
+        - `default_character` gets the pairs and teaching that name none.
+        """
         self.claim()
         if change := mapping_change_for(ColumnChoices.of(**choices), self.history):
             self.apply(change, progress)
@@ -309,7 +334,7 @@ class Session(Store):
     def preview_columns(
         self, learner: str = DEFAULT_LEARNER, progress: Progress = silent, **choices: Any
     ) -> MergePreview:
-        """What `choose_columns` would change, such as by a merge. Stores nothing."""
+        """What `choose_columns` would change, such as by a merge, with `sentences` that say so. Stores nothing."""
         if (change := mapping_change_for(ColumnChoices.of(**choices), self.history)) is None:
             return MergePreview(["It would change nothing."])
         acting = []
@@ -320,18 +345,28 @@ class Session(Store):
         return preview_merge(whole, acting, self.history, change, learner, progress)
 
     def train(self, progress: Progress | None = None) -> None:
-        """Learn from every pair. Reinforcement pairs may now move bins, scales and splits."""
+        """Learn from every pair. Reinforcement pairs may now move bins, scales and splits.
+
+        Without `progress`, each learner is fitted when it is first asked.
+        """
         self._backend(progress).change([Retrain(DRAFT, tunes=True)])
 
     def explain(
         self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER, *, character: str | None = None
     ) -> Answer:
+        """The answer of `classify`, as a `Decision` with its reasons."""
         companion = self.companion_for(character)
         return companion.decide_whole(companion.parse_state(state), learner)
 
     def classify(
         self, state: Mapping[str, Any], learner: str = DEFAULT_LEARNER, *, character: str | None = None
     ) -> str | None:
+        """The action in a state, with rules and verdicts applied, or None if it has no answer.
+
+        `learner` is "tree", "knn", "bayes", "mlp", "mlp-recurrent" or "auto". The state is taken alone: habits do not
+        apply, a derived feature that looks back is missing unless the state has it, and a random pick always has the
+        same roll. To play a game, use `agent`.
+        """
         return self.explain(state, learner, character=character).action
 
     def agent(self, learner: str = DEFAULT_LEARNER, *, character: str | None = None) -> Agent:
@@ -351,7 +386,7 @@ class Session(Store):
         progress: Progress | None = None,
         character: str | None = None,
     ) -> Verdict:
-        """Make `action` the answer in this state and close by, and add a reinforcement pair."""
+        """Make `action` the answer within a reach, and add a reinforcement pair. The rest is as in `reject`."""
         where = {"row": row, "learner": learner, "decision": decision}
         with self._as(character):
             action = self._with_parts_in_order(action)
@@ -372,7 +407,11 @@ class Session(Store):
         progress: Progress | None = None,
         character: str | None = None,
     ) -> Verdict:
-        """Bar `action` here. `reach` is "proposed", "state", "everywhere", or conditions such as "gold < 50"."""
+        """Bar `action` within a reach, and do `instead` if that is given. Returns the verdict.
+
+        `reach` is "proposed", "state", "everywhere", or conditions such as "gold < 50 and enemies >= 3". An action that
+        names one part, such as `{"steer": -0.5}`, leaves the other parts alone.
+        """
         where = {"row": row, "learner": learner, "decision": decision}
         with self._as(character):
             action, instead = map(self._with_parts_in_order, (action, instead))
@@ -381,12 +420,16 @@ class Session(Store):
             )
 
     def add_rule(self, kind: RuleKind, action: object = None, when: str = "", *, character: str | None = None) -> Rule:
-        """Add a rule. It goes last, so the rules before it win."""
+        """Add an "always", "never" or "pause" rule. It goes last, so the rules before it win.
+
+        `when` is conditions such as "health < 30". `action` may name one part, such as `{"fire": True}`. A never or
+        pause rule may give an axis a limit, such as "steer<-0.8".
+        """
         with self._as(character):
             return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
 
     def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
-        """Switch a rule on or off, or move it. The result has a new id."""
+        """Switch the rule with this id on or off, or move it to a place counted from 0. The result has a new id."""
         return self._make(None, drafts.edited_rule, rule, on, place)
 
     def edit(self, change: int, *, reach: str | None = None, note: str | None = None) -> Directive:
@@ -404,7 +447,7 @@ class Session(Store):
         return self._make(None, lambda acting: drafts.mute(acting, sources_of(self.history), rows, log, player))
 
     def sources(self) -> list[Source]:
-        """What it learned from: each log and live run, with its size, date, actions and skipped lines."""
+        """Each log and live run, with its `name`, `pairs`, `decisions`, `date`, `actions`, `skipped` and `muted`."""
         return sources_of(self.history, self.companion)
 
     def remove_log(self, name: str, progress: Progress | None = None) -> SourceChange:
@@ -414,7 +457,7 @@ class Session(Store):
         return msgspec.structs.replace(change, id=backend.change([change])[0])
 
     def remove(self, change: int, progress: Progress | None = None) -> None:
-        """Take away one verdict, rule or mute, and keep the later ones."""
+        """Take away the verdict, rule or mute with this id, and keep the later ones."""
         self.apply(Removal(DRAFT, int(change)), progress)
 
     def _make(self, progress: Progress | None, draft: Callable[..., _Made], *arguments: object) -> _Made:
@@ -459,7 +502,11 @@ class Session(Store):
         return save_teaching(self.history, self.of_every_character(), path, ()).warnings
 
     def merge_teaching(self, path: AnyPath, keep: Side | Mapping[int, Side] | None = None) -> list[str]:
-        """Merge a file of teaching, as one change. `keep` settles every clash, or each by its number."""
+        """Merge a file of teaching or of exported verdicts, as one change. Returns notes on what it did.
+
+        `keep` is "mine", "theirs" or "both" for every clash, or a dict of those by number. If a clash is left
+        unsettled, it raises a `MimicError` that lists them by number.
+        """
         sides = {None: keep} if isinstance(keep, str) else keep or {}
         merged = self.merge(read_teaching(Path(path)), dict(sides.items()))
         return [merged.sentence, *merged.warnings]
@@ -480,7 +527,8 @@ class Session(Store):
     def check(self, learner: str = DEFAULT_LEARNER, *, preset: str | None = None) -> list[CheckResult]:
         """Whether each verdict still holds, and after them any rule that is broken.
 
-        Unless the session has a `character`, that is for every one: a shared verdict must hold for them all.
+        Each result is `(verdict, reason, is_learned)`: why it is broken or None, and whether `learner` obeys it by
+        itself. Unless the session has a `character`, that is for every one: a shared verdict must hold for them all.
         """
         results = {}
         for name in [self.character] if self.character else self.history.characters() or [SHARED]:
@@ -505,7 +553,10 @@ class Session(Store):
             backend.change([SettingsChange(DRAFT, changes())])
 
     def undo(self, progress: Progress | None = None) -> Change:
-        """Take back the latest change, such as a verdict, a setting, a merge or the removal of a log."""
+        """Take back the latest change. Pairs and imports stay.
+
+        A change is a verdict, rule, mute, removal, setting, choice of columns, merge of teaching or call of `train`.
+        """
         backend = self._backend(progress)
         if not self.history.change_log.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
@@ -513,6 +564,7 @@ class Session(Store):
         return self.history.change_log.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:
+        """Bring back the change that was last undone."""
         backend = self._backend(progress)
         if not self.history.change_log.redoable:
             raise MimicError("There is nothing to redo: nothing was undone since the last change.")

@@ -1,4 +1,9 @@
-"""What a session learned from: each log and each live run."""
+"""What a session learned from: each log and each live run.
+
+After a removal, verdicts, mutes, bookmarks and live decisions stay on their own rows. Bookmarks and mutes on the
+removed rows go and come back with them. Choices of columns stay, and a live decision is still explained by the model
+that made it.
+"""
 
 import bisect
 import itertools

@@ -38,7 +38,7 @@ class Store:
 
     @classmethod
     def open(cls, path: AnyPath, *, create: bool = False) -> Self:
-        """With `create`, a session that does not exist is made at its first change."""
+        """Read a session file. With `create`, a session that does not exist is made at its first change."""
         session = cls()
         session._journal = journal = Journal(Path(path), create=create)
         journal.recover()
@@ -82,6 +82,7 @@ class Store:
         return self._journal.path if self._journal and not self._unstored else None
 
     def close(self) -> None:
+        """Let another process write the file. Leaving a `with` block calls this."""
         if self._journal:
             try:
                 if self._journal.lock.is_held:

@@ -60,7 +60,10 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 @contextlib.contextmanager
 def atomic_write(target: Path, sources: Iterable[Path] = ()) -> Iterator[Path]:
-    """Gives a path to write, which replaces `target` only once it is complete."""
+    """Gives a path to write, which replaces `target` only once it is complete.
+
+    A process that is killed may leave the hidden `.partial` file, which is safe to delete.
+    """
     refuse_to_overwrite(target, sources)
     partial = target.parent / f".{secrets.token_hex(6)}.partial"
     try:

@@ -1,7 +1,20 @@
 """Finding the columns that are no input: they give the answer away, or only say which row this is.
 
 To ignore a real input is as bad as to learn from a leak. So a column is certain only where its values and its name
-agree, and anything less is a doubt. docs/log-formats.md lists the rules.
+agree, and anything less is a doubt.
+
+- A copy of the action has its very words or measurements, or follows from it and is named like `action_id`. That must
+  hold in 95% of the rows and of the changes, or 85% for the next row's action. The previous action stays in use, and so
+  does a category with values of its own, however well it predicts.
+- A next value is named with "next", "after" or the like, and matches another column one row on. A preview such as
+  `next_piece` stays.
+- A reward is a number named like `total_reward`. `last_reward` and `score` stay.
+- A counter rises, and is named like `frame` or is a Unix time. A position, a timer or a score stays, and so does a step
+  at which the player does the same in every episode.
+- An id is named like one and never goes back to a value, or is new in every row. `weapon_id` with a few values stays.
+- A part of a Unity or Godot action that was not chosen as the action is no input.
+
+Of a long recording, 10,000 pairs are looked at.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""States in one file and their actions in another, joined row by row into one log."""
+"""States in one file and their actions in another, joined row by row into one log.
+
+Files are matched where their names differ only by a word such as `obs` against `actions`. A third, such as `dones`,
+marks the episodes. They must have equally many rows, though `.npy` observations may have one more. A column that both
+have must agree. The rest of the second file is the action, unless a column there is named as the action.
+"""
 
 import itertools
 import re

@@ -1,4 +1,9 @@
-"""Where two designers' teaching disagrees, and how that is put to the one who merges it."""
+"""Where two designers' teaching disagrees, and how that is put to the one who merges it.
+
+These clash: opposite verdicts in the same state or in overlapping reaches, contradicting rules, a rule that breaks a
+verdict, a rule with other limits, the same item with another reach, switch, note or order, another name or setting, and
+an item that the session removed. A character's teaching clashes only with its own and the shared teaching.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property

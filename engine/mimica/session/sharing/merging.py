@@ -1,4 +1,9 @@
-"""Working out the one change that merges a file of teaching into a session."""
+"""Working out the one change that merges a file of teaching into a session.
+
+The file's verdicts come after the session's, with their exact reaches. Its names and settings are taken wherever the
+session has made no choice of its own, and a note is added to an item that has none. What the file lacks is never taken
+away. With the same logs in another order the teaching is the same, but a learner may break a tie differently.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
