@@ -15,7 +15,7 @@ import pytest
 
 from mimica import Session
 from mimica.client import DEFAULT_PORT, Answer, Client
-from tests.clients.csharp import CLIENT, RUNNERS, UNITY, built, csharp_command
+from tests.clients.csharp import CLIENT, PLAIN, RUNNERS, UNITY, built, csharp_command
 from tests.clients.games import (
     CLIENTS,
     ENGINE,
@@ -25,7 +25,7 @@ from tests.clients.games import (
     playing,
 )
 from tests.clients.godot import scene_command
-from tests.live import serving
+from tests.live import recorded, serving
 from tools import make_godot3
 
 MANUAL = ENGINE.parent / "docs" / "clients.md"
@@ -53,11 +53,12 @@ def test_a_snippet_gets_a_first_decision(language, tmp_path):
             shutil.copy(CLIENTS[language], tmp_path)
             command = [sys.executable, "-E", "-S", source]
         elif language == "csharp":
-            command = csharp_command(CLIENT, source)
+            command = csharp_command(*PLAIN, source)
         else:
             command = scene_command(tmp_path, source.read_text(encoding="utf-8"), language)
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
     assert ran.stdout.splitlines()[-1] == "Heal"
+    assert len(recorded(tmp_path / "live.mimic")) == 2
     assert not complaints(ran.stderr)
 
 

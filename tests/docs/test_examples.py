@@ -29,6 +29,7 @@ NOT_RUN = {
 RUN_ELSEWHERE = {
     "docs/clients.md": ("tests/clients/test_languages.py", {"python", "csharp", "gdscript"}),
     "docs/shipping.md": ("tests/runtimes/test_in_a_game.py", {"csharp", "gdscript"}),
+    "docs/unity.md": ("tests/clients/test_unity_package.py", {"csharp"}),
     "docs/architecture.md": ("tests/docs/test_architecture.py", {"python"}),
 }
 """These need a host or an engine. That test runs the page's snippets, and compiles its Unity component."""

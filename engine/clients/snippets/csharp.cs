@@ -1,6 +1,6 @@
 class Game {
     static void Main() {
-        var mimic = new Mimic.MimicClient(port: 7457);
+        var mimic = new Mimic.MimicController(port: 7457);  // without Mimic, it learns by itself
         mimic.Pair(new { health = 20 }, "Heal");  // what the player did
         mimic.Pair(new { health = 90 }, "Build");
         mimic.Sync().Wait(10);

@@ -1,9 +1,10 @@
-public class TryMimic : UnityEngine.MonoBehaviour {
-    public Mimic.MimicBehaviour mimic;  // drag in a Mimic Behaviour whose Port is 7457
-    System.Collections.IEnumerator Start() {
-        while (!mimic.IsLive) yield return null;  // only for this trial: without Mimic, it answers by itself
+using UnityEngine;
+public class FirstDecision : MonoBehaviour {
+    void Start() {
+        var mimic = gameObject.AddComponent<Mimic.MimicBehaviour>();
+        mimic.port = 7457;
         mimic.Pair(new { health = 20 }, "Heal");  // what the player did
         mimic.Pair(new { health = 90 }, "Build");
-        mimic.Sync(_ => mimic.Ask(new { health = 25 }, answer => UnityEngine.Debug.Log(answer.Action)));
+        mimic.Sync(_ => mimic.Ask(new { health = 25 }, answer => Debug.Log(answer.Action)));
     }
 }

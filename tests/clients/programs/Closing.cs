@@ -7,7 +7,8 @@ static class Closing
 {
     static void Main(string[] port)
     {
-        var client = new MimicClient(port: int.Parse(port[0]), onProblem: text => Console.WriteLine(text.Split(':')[0]));
+        var client = new MimicClient(
+            port: int.Parse(port[0]), onProblem: text => Console.WriteLine(text.Split(':')[0]));
         Action<Answer> askForEver = null;
         askForEver = answer => client.Ask(new { n = 1 }, askForEver);
         client.Ask(new { n = 1 }, answer => { throw new InvalidOperationException(); });

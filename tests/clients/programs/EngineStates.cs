@@ -78,13 +78,14 @@ static class EngineStates
             foreach (var state in States()) play(state, null);
             var hermit = new GameObject("Orc").AddComponent<Hermit>();
             hermit.gameObject.AddComponent<Rigidbody2D>().velocity = new UnityEngine.Vector2 { x = 1 };
-            foreach (var state in new object[] { hermit, new { ally = hermit }, new { stranger = 1 } }) play(state, null);
+            foreach (var state in new object[] { hermit, new { ally = hermit }, new { stranger = 1 } })
+                play(state, null);
             if (companion != null) return;
 
             var agents = new object[]
             {
-                hermit, new GameObject("Orc 2"), new GameObject("Orc"), new Runner { Name = "Orc" }, new Bot(), new Bot(),
-                hermit, (StringName)"ann", new[] { 1, 2 },
+                hermit, new GameObject("Orc 2"), new GameObject("Orc"), new Runner { Name = "Orc" },
+                new Bot(), new Bot(), hermit, (StringName)"ann", new[] { 1, 2 },
             };
             foreach (var agent in agents)
             {

@@ -165,6 +165,7 @@ namespace UnityEngine
 
     public static class Debug
     {
+        public static void Log(object message) => Console.WriteLine(message);
         public static void LogWarning(object message) => Console.Error.WriteLine("Unity warning: " + message);
     }
 

@@ -182,10 +182,10 @@ namespace Mimic
                 { "game", game }, { "features", features }, { "actions", actions }, { "parts", parts },
             });
             if (recordTo != null) absent = "The game is recording to a file, so there is nobody to ask.";
-            else if (!Build.HasThreads) unusable = "A web build cannot connect to Mimic, since it has no sockets.";
-            else if (Build.IsRelease && host == null && port == null && !listen)
+            else if (!BuildKind.HasThreads) unusable = "A web build cannot connect to Mimic, since it has no sockets.";
+            else if (BuildKind.IsRelease && host == null && port == null && !listen)
                 unusable = "A release build connects to Mimic only if it is given a host or a port.";
-            if (unusable != null || !Build.HasThreads) return;
+            if (unusable != null || !BuildKind.HasThreads) return;
             if (this.listen)
             {
                 absent = NotYetConnected;
@@ -426,8 +426,8 @@ namespace Mimic
             var known = enumerations.Count + about.Count;
             foreach (var feature in features.Where(feature => !enumerations.ContainsKey(feature.Key)))
                 if (enumerations.Count < MaxEnumerations) enumerations.Add(feature.Key, feature.Value);
-            if (action is Enum && !about.ContainsKey("actions") && Enums.IsOrdered(action.GetType()))
-                about["actions"] = Enums.NamesInOrder(action.GetType());
+            if (action is Enum && !about.ContainsKey("actions") && EnumOrder.IsOrdered(action.GetType()))
+                about["actions"] = EnumOrder.NamesInOrder(action.GetType());
             return enumerations.Count + about.Count > known;
         }
 
@@ -708,7 +708,7 @@ namespace Mimic
                 var declared = new HashSet<string>(features.Select(feature => feature.Text("name")));
                 features.AddRange(enumerations.Where(each => !declared.Contains(each.Key)).Select(each => new Fields
                 {
-                    { "name", each.Key }, { "kind", "category" }, { "values", Enums.NamesInOrder(each.Value) },
+                    { "name", each.Key }, { "kind", "category" }, { "values", EnumOrder.NamesInOrder(each.Value) },
                 }));
                 hello["features"] = features.Count > 0 ? features : null;
                 return Encode("hello", hello);
@@ -721,7 +721,7 @@ namespace Mimic
             var batch = new MemoryStream();
             lock (gate)
             {
-                if (Build.HasThreads) WaitUntil(() => outbox.HasUnwritten || closing || ended());
+                if (BuildKind.HasThreads) WaitUntil(() => outbox.HasUnwritten || closing || ended());
                 while (!ended() && outbox.HasUnwritten && batch.Length < BatchBytes)
                 {
                     var line = outbox.Take();
@@ -815,7 +815,7 @@ namespace Mimic
                         // A crash may have cut the last line short, and it must not take ours with it.
                         if (log.ReadByte() != '\n') log.WriteByte((byte)'\n');
                     }
-                    var first = hasRecorded && !Build.HasThreads ? NextBatch(() => false) : Hello();
+                    var first = hasRecorded && !BuildKind.HasThreads ? NextBatch(() => false) : Hello();
                     for (var batch = first; batch.Length > 0; batch = NextBatch(() => false))
                     {
                         Write(log, batch);
@@ -957,16 +957,16 @@ namespace Mimic
         }
     }
 
-    static class Build
+    static class BuildKind
     {
 #if UNITY_EDITOR || DEVELOPMENT_BUILD || (UNITY_5_3_OR_NEWER && DEBUG)
         public static bool IsRelease => false;
 #elif UNITY_5_3_OR_NEWER
         public static bool IsRelease => true;
 #elif GODOT
-        public static bool IsRelease => WasBuiltForRelease(typeof(Build).Assembly);
+        public static bool IsRelease => WasBuiltForRelease(typeof(BuildKind).Assembly);
 #else
-        public static bool IsRelease => WasBuiltForRelease(Assembly.GetEntryAssembly() ?? typeof(Build).Assembly);
+        public static bool IsRelease => WasBuiltForRelease(Assembly.GetEntryAssembly() ?? typeof(BuildKind).Assembly);
 #endif
 
         // A browser has no threads and no sockets.
@@ -993,7 +993,7 @@ namespace Mimic
             seconds > 0 ? (int)Math.Min(Math.Ceiling(seconds * 1000), int.MaxValue) : 0;
     }
 
-    static class Enums
+    static class EnumOrder
     {
         public static bool IsOrdered(Type enumeration) => !enumeration.IsDefined(typeof(FlagsAttribute), false);
 
@@ -1505,7 +1505,7 @@ namespace Mimic
 
         void AppendEnum(object value)
         {
-            if (Enums.IsOrdered(value.GetType())) Enumerations[Feature] = value.GetType();
+            if (EnumOrder.IsOrdered(value.GetType())) Enumerations[Feature] = value.GetType();
             AppendText(value.ToString());
         }
 

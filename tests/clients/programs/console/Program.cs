@@ -11,7 +11,11 @@ client.Reject(answer, nothing);
 Console.WriteLine(answer.Action ?? answer.Reason);
 Console.WriteLine($"{client.Pending} {client.Dropped}");
 
-Console.WriteLine("Heal");
+using var mimic = new MimicController(file: nothing, character: nothing);
+mimic.Pair(new { health = 20 }, "Heal");
+mimic.Sync().Wait(10);
+mimic.Ask(new { health = 25 }, given => Console.WriteLine(given.Action.Trim()), agent: nothing);
+mimic.Update();
 
 using var told = new MimicClient(port: int.Parse(args[0]));
 told.Sync().Wait(1);

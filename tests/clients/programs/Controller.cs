@@ -1,0 +1,47 @@
+// A game with a controller. Each line of its input is a call, and it prints what came of that.
+
+using System;
+using System.Collections.Generic;
+using System.Threading;
+using Mimic;
+
+static class Controller
+{
+    static void Main(string[] arguments)
+    {
+        var problems = new List<string>();
+        var mimic = new MimicController(
+            arguments[0], port: int.Parse(arguments[1]), character: "healer", onProblem: problems.Add);
+        var state = new Dictionary<string, object>();
+        Answer answer = null, called = null;
+        Action<Func<bool>> playUntil = isOver =>
+        {
+            for (mimic.Update(); !isOver(); mimic.Update()) Thread.Sleep(1);
+        };
+        for (var line = Console.ReadLine(); line != null; line = Console.ReadLine())
+        {
+            var words = line.Split(' ');
+            if (words[0] == "pair") mimic.Pair(new { health = int.Parse(words[1]) }, words[2]);
+            else if (words[0] == "ask")
+            {
+                state[words[1]] = int.Parse(words[2]);
+                answer = mimic.Ask(state, given => called = given, explain: true);
+                state.Clear();
+            }
+            else if (words[0] == "reject") mimic.Reject(answer, words[1]);
+            else if (words[0] == "until_answered") playUntil(() => called == answer);
+            else if (words[0] == "until_live") playUntil(() => mimic.IsLive);
+            else if (words[0] == "sync") mimic.Sync().Wait(60);
+            else if (words[0] == "forget") mimic.Companion.ForgetLearned();
+            else if (words[0] == "save") System.IO.File.WriteAllText("save.jsonl", mimic.SaveLearned());
+            else if (words[0] == "load") mimic.LoadLearned(System.IO.File.ReadAllText(words[1]));
+            else if (words[0] == "close") mimic.Close(0);
+            var shown = called == answer ? called : null;
+            Console.WriteLine(new JsonWriter(null).Write(new
+            {
+                action = shown?.Action, explanation = shown?.Explanation, ranked = shown?.Ranked.Count, problems,
+            }));
+            problems.Clear();
+        }
+    }
+}
