@@ -7,7 +7,6 @@ from typing import Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QStackedWidget
 
 from mimic_gui.controllers.files import FileController
 from mimic_gui.dialogs.kit import ask_to_add_kit
@@ -15,13 +14,12 @@ from mimic_gui.jobs.document_editor import DocumentEditor
 from mimic_gui.jobs.scheduler import Priority, Queue
 from mimic_gui.state.document import Document
 from mimic_gui.widgets.banner import Banner
-from mimic_gui.widgets.menus import new_menu, pop_up
 from mimica.companion import Companion
 from mimica.export import MODEL_SUFFIXES, ExportContent, ExportResult, export, protected_files
 from mimica.export.report import write_report
 from mimica.session import Session
 from mimica.util.errors import Progress
-from mimica.util.files import atomic_write, file_stem
+from mimica.util.files import file_stem
 
 TABLES = "CSV, for a spreadsheet (*.csv);;JSON Lines (*.jsonl);;ARFF, for Weka (*.arff)"
 

@@ -10,7 +10,7 @@ from mimica.data.play_events import RefusedLine
 from mimica.data.wording import count, listing, punctuated
 from mimica.export.kit import Engine
 from mimica.protocol.status import Status
-from mimica.samples import clients_folder, python_client
+from mimica.samples import clients_folder
 
 
 class StatusText(NamedTuple):
@@ -107,7 +107,10 @@ def snippets(port: int) -> list[Snippet]:
     def code(name: str) -> str:
         return (clients_folder() / "snippets" / name).read_text("utf-8").replace(str(DEFAULT_PORT), str(port)).strip()
 
-    return [*(Snippet(title, engine, code(name)) for title, engine, name in shipped), Snippet("Any engine", None, _BARE)]
+    return [
+        *(Snippet(title, engine, code(name)) for title, engine, name in shipped),
+        Snippet("Any engine", None, _BARE),
+    ]
 
 
 def refused_sheet(refused: list[RefusedLine]) -> Sheet:

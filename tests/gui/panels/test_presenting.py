@@ -10,7 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from mimica import Session
-from mimica.samples import runtimes, sample_session
+from mimica.samples import sample_session
 from tests.gui.designer import texts
 from tests.live import Wire
 from tests.made import HURT, RICH, play, session_of, write_log
