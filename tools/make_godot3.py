@@ -5,7 +5,8 @@ from pathlib import Path
 
 CLIENTS = Path(__file__).resolve().parents[1] / "engine" / "clients"
 ADD_ON = CLIENTS / "godot" / "addons" / "mimic"
-SCRIPTS = ("mimic", "mimic_companion")
+LEARNING = ("action_shape", "explaining", "fit", "job", "learning", "neighbours", "numbers", "pair_table", "saving")
+SCRIPTS = ("mimic", "mimic_companion", *(f"mimic_{name}" for name in (*LEARNING, "sums", "tree")))
 """The add-on's scripts that Godot 3 gets too."""
 
 TYPE = r"[A-Za-z_][\w.]*(?:\[[\w.]+\])?"
@@ -14,13 +15,15 @@ SPELLING = {
     r"\b_(Answer|Decision)\b": r"\1",
     r"\t*@warning_ignore\(\"(\w+)\"\)\n(\t*)": r"\2# warning-ignore:\1\n\2",
     r":\n\tset = (\w+)": r" setget \1",
+    r":\n\t+get = (\w+)": r" setget , \1",
+    r"\t(\w+)\.fill\((\w+)\)": r"\tfor place in \1.size():\n\t\t\1[place] = \2",
     r'"process_frame", (\w+)\.emit_signal\.bind\((.*)\), CONNECT_ONE_SHOT': (
         r'"idle_frame", \1, "emit_signal", [\2], CONNECT_ONESHOT'
     ),
     r"\b(\w+)\.emit\(": r'emit_signal("\1", ',
     r"\b(\w+)\.get_connections\(\)": r'get_signal_connection_list("\1")',
     r"\b(abs|floor|ceil|round)[fi]\(": r"\1(",
-    r"\b(min|max)i\(([^()]*)\)": r"int(\1(\2))",
+    r"\b(min|max)i\(((?:[^()]|\(\))*)\)": r"int(\1(\2))",
     r"\.remove_at\(": ".remove(",
     r"\.is_empty\(": ".empty(",
     r"\.to_utf8_buffer\(": ".to_utf8(",

@@ -111,7 +111,7 @@ def test_godot_reports_a_slip_and_gives_no_action(game):
     ran = subprocess.run(command, cwd=game, capture_output=True, text=True, timeout=PATIENCE, check=True)
     said = ran.stdout.splitlines()[-7:]
     assert [said[0], *said[2:5], said[6]] == ["<null>"] * 4 + ["Heal"]
-    words = ["no companion is open", "a state is a dictionary", "no option called alowed", "allowed is a list"]
+    words = ["a state is a dictionary", "no option called alowed", "allowed is a list"]
     assert all(word in line for word, line in zip(words, complaints(ran.stderr), strict=True))
 
 

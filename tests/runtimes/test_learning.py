@@ -10,6 +10,7 @@ import pytest
 from mimica import Session
 from tests.made import play
 from tests.runtimes.learning import FINISH, actions_in, asks, exported, match, pairs, results, session_from, start
+from tests.runtimes.players import LANGUAGES
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
 LEARNERS = ("tree", "knn", "bayes", "mlp")
@@ -105,8 +106,6 @@ def played_in(files):
 
 @pytest.fixture
 def ran(language, played_in):
-    if language == "godot4":
-        pytest.skip("The GDScript runtime does not learn yet")
     return played_in(language)
 
 
@@ -201,3 +200,18 @@ def test_a_damaged_save_is_reported(ran):
 def test_it_keeps_only_the_latest_pairs(ran):
     _, *lines = map(json.loads, ran["capped"][-1].value.splitlines())
     assert [(line["state"], line["action"]) for line in lines] == OTHER[:40]
+
+
+def test_both_languages_learn_and_say_the_same(played_in):
+    for name in ("knn", "bayes", "mlp", "load", "pad", "pad, no file", "new action", "verdicts", "version 1"):
+        csharp, godot = ([each.value for each in played_in(own)[name] if type(each.value) is list] for own in LANGUAGES)
+        assert [each[::2] for each in csharp] == [each[::2] for each in godot], name
+    assert played_in("csharp")["capped"][-1].value == played_in("godot4")["capped"][-1].value
+
+
+def test_godot_3_learns_too(files):
+    own = scripts(files)
+    ran = results("godot3", {name: own[name] for name in ("knn", "bayes", "pad, no file", "pad verdict")})
+    assert match(ran["knn"], FRESH) >= 0.95 and match(ran["bayes"], FRESH) >= 0.95
+    assert "learned in this game" in ran["knn"][-1].value[2] + ran["knn"][-2].value[2]
+    test_it_learns_a_stick_and_a_button(ran, "pad, no file")

@@ -1,6 +1,7 @@
 # Plays a companion that Mimic exported, in Godot 3. This one file can be copied into a game.
 # Generated from mimic_companion.gd by tools/make_godot3.py.
 # It needs no Mimic, no socket and no place in the scene tree. One can play any number of agents.
+# With the add-on's other scripts beside it, it also explains itself and goes on learning.
 # Sums are taken in the engine's order, so that ties break the same way. In Godot 3, float(), min(),
 # max(), clamp() and sign() work in single precision, so they are not used.
 extends Reference
@@ -13,6 +14,9 @@ signal problem(text)
 const VERSION = 2
 
 const AGAIN = " Export it again from Mimic."
+const LEARNING = "mimic_learning_godot3.gd"
+const NO_LEARNING = "To learn or to explain, the runtime needs the rest of the add-on's scripts beside it."
+const LONGEST_PATH = 200
 const DOUBLE_DIGITS = 15
 const SINGLE_DIGITS = 7
 const QUIET_SECONDS = 5.0
@@ -56,7 +60,17 @@ class Decision:
 	var context = null
 	## The action, and then the others that are allowed and not barred: {"action", "score"} each.
 	var ranked = []
+	## Why it acted, in a sentence for each stick or set of buttons. It is worked out when first read.
+	var explanation = "" setget , _get_explanation
 	var minds = []
+	var steps = []
+	var companion = null
+	var _said = ""
+
+	func _get_explanation():
+		if _said == "" and companion != null:
+			_said = NO_LEARNING if companion._learning == null else companion._learning.explanation(steps)
+		return _said
 
 
 # One agent's episode for one output, as of one decision.
@@ -75,8 +89,13 @@ class Step:
 	var action = null
 	var amount = null
 	var options = []
-	var scores = {}
-	var evidence = {}
+	# What it takes to explain it.
+	var output = {}
+	var advice = {}
+	var ruling = null
+	var speakers = []
+	var permitted = null
+	var is_limited = false
 
 
 class Candidate:
@@ -96,6 +115,8 @@ class Ruling:
 	var options = []
 	var first = null
 	var winner = null
+	# Why a draw or a habit passed over the first option, if one did.
+	var habit = ""
 
 
 ## For its draws. With the file's own, the same states get the same actions in every run.
@@ -104,7 +125,12 @@ var draw_seed = 0
 var next_decision = 1
 ## The names that it looks for in a state.
 var features = []
+## How many of the player's latest pairs it keeps and learns from. With 0 it learns from none.
+var max_pairs = 3000 setget _set_max_pairs
 
+var _learning = null
+# While learning reads a state for new features: how many more values it may look at.
+var _looks = 0
 var _file = {}
 var _ranks = {}
 var _minds = {}
@@ -163,6 +189,8 @@ func parse(text, source = "The companion's text"):
 	if text.replace(checksum, "").replace("\r", "").replace("\n", "").sha256_text() != checksum:
 		return "%s was damaged or edited: its checksum does not match.%s" % [source, AGAIN]
 	_take_up(file)
+	_learning = null
+	_can_learn()
 	return ""
 
 
@@ -170,10 +198,12 @@ func parse(text, source = "The companion's text"):
 ## the time "t" in seconds, and a list of "allowed" actions.
 func decide(state, more = {}):
 	var decision = Decision.new()
-	var slip = _misuse(state, more)
+	var slip = _misuse(state, more, "decide", OPTIONS)
 	if slip != "":
 		push_error("Mimic: " + slip)
 		return decision
+	if _learning != null:
+		_learning.work_unless_left_to_learn(_learning.WORK_IN_DECIDE, true)
 	var agent = _agent(more.get("agent"))
 	var last = _minds.get(agent)
 	var values = _state(state)
@@ -187,13 +217,14 @@ func decide(state, more = {}):
 			var text = _merged(_whole_text(action))
 			if text != "":
 				allowed.append(text)
-	var steps = []
+	var steps = decision.steps
 	var numbers = []
+	decision.companion = self
 	for place in range(_outputs.size()):
 		_output = _outputs[place]
 		var before = null if last == null else last[place]
 		decision.minds.append(_next_mind(before, values.duplicate(), time))
-		steps.append(_step(decision.minds.back(), before, allowed))
+		steps.append(_step(place, decision.minds.back(), before, allowed))
 		if _output.has("axis"):
 			numbers.append(_amount_text(steps.back().amount))
 	_minds[agent] = decision.minds
@@ -205,13 +236,13 @@ func decide(state, more = {}):
 	for option in first.options if has_choices else [null]:
 		var action = _composed(option, numbers)
 		if action != null:
-			var entry = {"action": action, "score": first.scores.get(option, 0.0) if has_choices else 1.0}
+			var entry = {"action": action, "score": first.advice.scores.get(option, 0.0) if has_choices else 1.0}
 			decision.ranked.insert(0 if option == first.action else decision.ranked.size(), entry)
 	if decision.ranked.size() > 0:
 		decision.action = decision.ranked[0].action
 	decision.value = _with_vectors(_value(decision.action))
 	if _output.contexts.has(first.action):
-		decision.context = _context(first.evidence, first.action)
+		decision.context = _context({} if first.advice.is_learned else first.advice.evidence, first.action)
 	return decision
 
 
@@ -252,16 +283,88 @@ func end_episode(agent = null):
 		_minds.clear()
 	else:
 		_minds.erase(text)
+	if _learning != null:
+		_learning.end_episode(text)
 
 
-func _misuse(state, more):
-	if _file.empty():
+## Teaches it what the player did in a state. `more` may have an "agent" and the time "t" in seconds.
+func pair(state, action, more = {}):
+	var slip = _misuse(state, more, "pair", ["agent", "t"]) if _can_learn() else NO_LEARNING
+	if slip != "":
+		push_error("Mimic: " + slip)
+	else:
+		_learning.pair(state, action, _agent(more.get("agent")), _as_number(_plain(more.get("t"))))
+
+
+## The player says that a decision was right. That holds at once in its state.
+func approve(decision):
+	_judge(decision, true, null)
+
+
+## The player says that a decision was wrong. That holds at once in its state.
+func reject(decision, instead = null):
+	_judge(decision, false, instead)
+
+
+## Learns for at most about this long, and returns whether any learning is left.
+func learn(milliseconds):
+	return _learning != null and _learning.learn(milliseconds)
+
+
+## The player's pairs and verdicts, as a log that Mimic opens. It first finishes any learning.
+func save_learned():
+	if not _can_learn():
+		push_error("Mimic: " + NO_LEARNING)
+		return ""
+	return _learning.saved()
+
+
+## Takes up a save in place of what it has learned, and returns "". Damaged lines are left out, and
+## reported as a problem. If none can be used, it returns the cause and changes nothing.
+func load_learned(text):
+	return _learning.load_saved(text) if _can_learn() else NO_LEARNING
+
+
+## Drops the player's pairs and verdicts, so that it plays as it was shipped.
+func forget_learned():
+	if _learning != null:
+		_learning.forget()
+
+
+func _judge(decision, approves, instead):
+	if not _can_learn():
+		push_error("Mimic: " + NO_LEARNING)
+	elif decision == null or decision.action == null or decision.companion != self:
+		_report("That verdict was dropped. Give a decision of this companion that has an action.")
+	else:
+		_learning.judge(decision.minds[0].state, decision.action, approves, instead)
+
+
+func _set_max_pairs(count):
+	max_pairs = count
+	if _learning != null and _learning.examples.size() > count:
+		_learning.drop_oldest()
+
+
+# Loads the script for learning, if it is there. With no file open, the companion then starts empty.
+func _can_learn():
+	if _learning == null:
+		var path = get_script().resource_path
+		path = path.substr(0, path.rfind("/") + 1) + LEARNING
+		if ResourceLoader.exists(path):
+			_learning = load(path).new()
+			_learning.start(self)
+	return _learning != null
+
+
+func _misuse(state, more, method, options):
+	if _file.empty() and not _can_learn():
 		return "no companion is open. Call open() first, and look at what it returns."
 	if not (state is Dictionary or typeof(state) == TYPE_OBJECT or typeof(state) >= TYPE_ARRAY):
 		return 'a state is a dictionary or an object, such as {"health": 80}.'
 	for option in more:
-		if not OPTIONS.has(str(option)):
-			return "decide() has no option called %s. It has agent, t and allowed." % str(option)
+		if not options.has(str(option)):
+			return "%s() has no option called %s. Its options are: %s." % [method, str(option), _join(options, ", ")]
 	if more.get("allowed") != null and typeof(more.get("allowed")) < TYPE_ARRAY:
 		return 'allowed is a list of actions, such as ["Repair", "Wait"].'
 	return ""
@@ -353,6 +456,13 @@ func _take_up(file):
 	features = []
 	for place in range(file.features.size()):
 		_take_up_feature(file.features[place], place)
+	_take_up_actions(file)
+	if file.has("sha256"):
+		draw_seed = int(_outputs[0].draw.seed)
+		next_decision = 1
+
+
+func _take_up_actions(file):
 	_take_up_layout(file.get("layout", {"is_plain": true}))
 	for column in file.get("states", []):
 		column.cells = _numbers(column.cells)
@@ -361,8 +471,6 @@ func _take_up(file):
 	for output in _outputs:
 		_take_up_output(output)
 	file.erase("states")
-	draw_seed = int(_outputs[0].draw.seed)
-	next_decision = 1
 
 
 func _take_up_layout(layout):
@@ -524,6 +632,8 @@ func _unpack_each(owner, keys):
 
 
 func _numbers(packed):
+	if packed is Array:
+		return packed
 	var numbers = []
 	var text = packed if packed is String else packed.codes
 	if text == "":
@@ -607,7 +717,9 @@ func _state(state):
 
 func _put(values, path, value):
 	if not (_places.has(path) or _stems.has(path) or _list_of(path) != null):
-		return
+		if _looks <= 0 or path.length() > LONGEST_PATH:
+			return
+		_looks -= 1
 	var plain = _plain(value)
 	if plain != null:
 		_put_plain(values, path, plain)
@@ -657,6 +769,9 @@ func _put_plain(values, path, plain):
 	elif plain is float and is_nan(plain):
 		return
 	var place = _places.get(_numbered(path))
+	if place == null and _looks > 0:
+		place = _learning.discover(_numbered(path))
+		values.resize(_file.features.size())
 	if place == null:
 		return
 	var feature = _file.features[place]
@@ -1245,24 +1360,37 @@ func _with_vectors(value):
 # One output's decision.
 
 
-# It takes out of `allowed` the whole actions that its answer rules out.
-func _step(mind, last, allowed):
-	var step = Step.new()
+# The file's own learner's ranking of a state, with an axis's number for the first, and what they came from.
+func _advice(state):
 	var axis = _output.get("axis")
 	var cells = []
 	for column in _output.columns:
-		var value = mind.state[column.feature]
+		var value = state[column.feature]
 		if column.kind == "number":
 			cells.append(NAN if value == null else value)
 		else:
 			cells.append(_code(column, _converted(column, value)))
 	var evidence = _weigh(_output.model, cells)
 	var average = evidence.order[0] if evidence.get("amount") != null else -1
-	var ranked = []
+	var scores = {}
 	for code in evidence.order:
 		if axis == null or axis.taught[code] or code == average:
-			ranked.append(_output.actions[code])
-			step.scores[_output.actions[code]] = evidence.scores[code]
+			scores[_output.actions[code]] = evidence.scores[code]
+	return {
+		"ranked": scores.keys(), "scores": scores, "amount": evidence.get("amount"), "model": _output.model,
+		"evidence": evidence, "columns": _output.columns, "cells": cells, "state": state, "pace": _output.pace,
+		"is_learned": false
+	}
+
+
+# It takes out of `allowed` the whole actions that its answer rules out.
+func _step(place, mind, last, allowed):
+	var step = Step.new()
+	var axis = _output.get("axis")
+	var advice = _advice(mind.state)
+	if _learning != null:
+		advice = _learning.reconsidered(place, advice)
+	var ranked = advice.ranked
 
 	var permitted = null
 	if allowed != null and axis == null:
@@ -1272,12 +1400,12 @@ func _step(mind, last, allowed):
 	var speakers = _speakers(mind.state)
 	var memory = mind.memory if last == null else last.memory
 	var ruling = _ruling(ranked, speakers, mind.state, permitted)
-	mind.memory = _settle(ruling, step.scores, mind.state, memory)
+	mind.memory = _settle(ruling, advice, memory)
 	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
 		# A wait that the designer brought about is not one to make up for later.
 		var unaided = _ruling(ranked, [], mind.state, permitted)
 		if unaided.first != ruling.first:
-			mind.memory[1] = _settle(unaided, step.scores, mind.state, memory)[1]
+			mind.memory[1] = _settle(unaided, advice, memory)[1]
 	if axis == null:
 		var agrees = []
 		for given in [] if permitted == null else permitted:
@@ -1286,16 +1414,21 @@ func _step(mind, last, allowed):
 	else:
 		var amount = ruling.winner.amount if mind.memory[0] == ruling.first else null
 		if amount == null and mind.memory[0] != null:
-			var chosen = _output.actions.find(mind.memory[0])
-			amount = evidence.amount if chosen == average else axis.typical[chosen]
+			var is_average = advice.amount != null and mind.memory[0] == ranked[0]
+			amount = advice.amount if is_average else axis.typical[_output.actions.find(mind.memory[0])]
 		step.amount = _nearest_allowed(_limited(amount, speakers, ruling.winner.named_by), allowed)
-		if step.amount != amount:
+		step.is_limited = step.amount != amount
+		if step.is_limited:
 			mind.memory = [_range_of(step.amount), 0.0, 0, 0]
 	if last != null and _stands_still(mind, last):
 		mind.memory[3] = int(min(memory[3] + 1, _output.patience.steps))
 	step.action = mind.memory[0]
 	step.options = ruling.options
-	step.evidence = evidence
+	step.output = _output
+	step.advice = advice
+	step.ruling = ruling
+	step.speakers = speakers
+	step.permitted = permitted
 	return step
 
 
@@ -1444,7 +1577,7 @@ func _reaches(verdict, state):
 
 # Each is a rule or verdict, and whether it was given in this very state. The weakest come first.
 func _speakers(state):
-	var speakers = []
+	var speakers = [] if _learning == null else _learning.speakers(state)
 	var own = []
 	var applies = []
 	for verdict in _output.verdicts:
@@ -1512,6 +1645,8 @@ func _hear(directive, is_own, speaking, state):
 	if wanted != null:
 		_candidates.push_front(_named(wanted, Source.DESIGNER, speaking))
 		_barred.erase(_candidates[0].action)
+		# A player's verdict gives an axis's number itself.
+		_candidates[0].amount = directive.get("amount", _candidates[0].amount)
 
 
 func _named(text, source, speaking):
@@ -1583,25 +1718,33 @@ func _changed(candidate, named, source):
 # The draw and the habits. The answer is the first part of the memory that comes back.
 
 
-func _settle(ruling, scores, state, memory):
+func _settle(ruling, advice, memory):
+	var scores = advice.scores
+	var pace = advice.pace
 	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
-		return _after(ruling.first, memory)
+		return _after(ruling.first, pace, memory)
 	if ruling.winner.source == Source.LEARNER and _output.draw.variety > 0.0:
 		var drawn = _drawn(ruling.options, scores)
 		if drawn != ruling.first:
-			return _after(drawn, memory)
-	var due = _output.follow_ups.get(memory[0])
+			ruling.habit = "it draws its actions at random, for variety"
+			return _after(drawn, pace, memory)
+	var due = null if advice.is_learned else _output.follow_ups.get(memory[0])
 	if due != null and due.outranks.has(ruling.first) and ruling.options.find(due.action) > 0:
-		return _after(due.action, memory)
+		ruling.habit = "that is how the player followed its last action"
+		return _after(due.action, pace, memory)
 	var patience = _output.patience
 	if patience != null and ruling.first == patience.rest and memory[3] >= patience.steps:
 		if ruling.options.size() > 1 and scores.get(ruling.options[1], 0.0) > 0.0:
-			var moved = _after(ruling.options[1], memory)
+			var moved = _after(ruling.options[1], pace, memory)
 			moved[3] = memory[3] + 1 if memory[3] + 1 < patience.steps + patience.length else 0
+			ruling.habit = "it has stood still for longer than the player did"
 			return moved
-	if _output.pace != null and ruling.first == _output.pace.idle:
-		return _keep_pace(_output.pace, ruling.options, scores, state, memory) + [0]
-	return _after(ruling.first, memory)
+	if pace == null or ruling.first != pace.idle:
+		return _after(ruling.first, pace, memory)
+	var kept = _keep_pace(pace, ruling.options, scores, advice.state, memory) + [0]
+	if kept[0] != ruling.first:
+		ruling.habit = "the player would not have waited so long"
+	return kept
 
 
 # Whether it has rested again, with nothing changed that moving changes.
@@ -1616,10 +1759,10 @@ func _stands_still(mind, last):
 	return true
 
 
-func _after(action, memory):
+func _after(action, pace, memory):
 	var owed = memory[1]
-	if _output.pace != null and action != null and action != _output.pace.idle:
-		owed -= 1.0 - _output.pace.acting
+	if pace != null and action != null and action != pace.idle:
+		owed -= 1.0 - pace.acting
 		owed = owed if owed > 0.0 else 0.0
 	return [action, owed, 0, 0]
 
@@ -1737,14 +1880,21 @@ func _within(number, limit):
 	return limit if number > limit else -limit if number < -limit else number
 
 
-func _tree(model, cells):
+# The node that answers. Those with a test on the way are added to `path`.
+func _stop(model, cells, path):
 	var node = model.nodes[0]
 	while node.has("column"):
+		path.append(node)
 		var branch = node.slots.find(_slot(node.get("cuts"), cells[node.column]))
 		var next = node.children[branch] if branch >= 0 else node.otherwise
 		if next == null:
 			break
 		node = model.nodes[next]
+	return node
+
+
+func _tree(model, cells):
+	var node = _stop(model, cells, [])
 	var scores = _output.zeros.duplicate()
 	for place in range(node.scores.size()):
 		scores[node.ranking[place]] = node.scores[place]
@@ -1856,6 +2006,8 @@ func _neighbours(model, cells):
 		_bound = INF
 		_search(root, 0.0)
 		closest.append(_closest)
+	# Neighbours that were learned in the game have one index for all their actions.
+	closest += _filled(_output.codes.size() - closest.size(), INF)
 
 	var votes = []
 	for place in range(_near.size()):

@@ -1,0 +1,100 @@
+# For a companion with no file in Godot 4: the parts that the player's actions have had, and which are axes.
+extends RefCounted
+
+const MAX_PARTS: int = 32
+const MAX_CHOICES: int = 32
+const MAX_WORDS: int = 128
+
+# Each is a field of a companion file's layout.
+var _fields: Array = []
+# For each field: the whole numbers that it has had, or null once it is an axis.
+var _numbers: Array = []
+var _places: Dictionary = {}
+var _words: Array = []
+var _is_flat_list: bool = false
+var _has_grown: bool = false
+
+
+# Returns whether the action had anything new.
+func grow(runtime: Variant, action: Variant) -> bool:
+	_has_grown = false
+	var word: Variant = runtime._plain(action)
+	if not word is String:
+		_grow(runtime, action, [])
+	elif not _words.has(word) and word != runtime.NO_KEY and _words.size() < MAX_WORDS:
+		_words.append(word)
+		_has_grown = true
+	return _has_grown
+
+
+func _grow(runtime: Variant, value: Variant, path: Array) -> void:
+	if typeof(value) == TYPE_NIL or path.size() > 8 or (path.size() > 0 and runtime._is_node(value)):
+		return
+	var plain: Variant = runtime._plain(value)
+	var are_keys: bool = typeof(value) >= TYPE_ARRAY and path.size() > 0
+	for item: Variant in value if are_keys else []:
+		are_keys = are_keys and runtime._plain(item) is String
+	if plain != null or are_keys:
+		_note(path, plain, are_keys)
+	elif typeof(value) >= TYPE_ARRAY:
+		_is_flat_list = _is_flat_list or path.is_empty()
+		for place: int in value.size():
+			_grow(runtime, value[place], path + [place])
+	elif runtime._components(value) != null:
+		var numbers: Array = runtime._vector(value)
+		for place: int in numbers.size():
+			_note(path + [("rgba" if value is Color else "xyzw")[place]], numbers[place], false)
+	else:
+		var members: Dictionary = runtime._members(value)
+		for key: Variant in members:
+			_grow(runtime, members[key], path + [str(key)])
+
+
+func _note(path: Array, plain: Variant, are_keys: bool) -> void:
+	if not _places.has(str(path)):
+		if _fields.size() == MAX_PARTS:
+			return
+		_places[str(path)] = _fields.size()
+		_fields.append({"path": path})
+		_numbers.append({})
+		if are_keys:
+			_fields.back()["is_list"] = true
+		if are_keys or plain is String:
+			_fields.back()["quoted"] = true
+		_has_grown = true
+	var place: int = _places[str(path)]
+	if _numbers[place] == null or not plain is float or is_nan(plain):
+		return
+	_numbers[place][plain] = true
+	if plain != floorf(plain) or _numbers[place].size() > MAX_CHOICES:
+		_numbers[place] = null
+		_has_grown = true
+
+
+# A companion file of this shape that has learned nothing.
+func file() -> Dictionary:
+	var layout: Dictionary = {"fields": _fields.duplicate(true), "words": _words.duplicate(), "trims": true}
+	layout["width"] = 1 if _fields.is_empty() else _fields.size()
+	layout["axis_cells"] = []
+	var outputs: Array = [_untaught([])]
+	for cell: int in _fields.size():
+		if _numbers[cell] == null:
+			layout.axis_cells.append(cell)
+			outputs.append(_untaught(["under 0", "0", "over 0"]))
+			outputs.back()["axis"] = {
+				"cell": cell, "may_be_absent": true, "edges": [-0.000001, 0.000001], "typical": [0.0, 0.0, 0.0],
+				"taught": [false, true, false], "scale": [2.0, 1000.0, -1.0, 1.0]
+			}
+	if outputs.size() == 1:
+		layout["is_plain"] = true
+	if _is_flat_list:
+		layout["is_flat_list"] = true
+	return {"features": [], "layout": layout, "outputs": outputs}
+
+
+func _untaught(actions: Array) -> Dictionary:
+	return {
+		"actions": actions, "columns": [], "rules": [], "verdicts": [], "labels": {}, "contexts": {},
+		"follow_ups": {}, "pace": null, "draw": {"variety": [0.0], "seed": 0},
+		"model": {"kind": "tree", "nodes": [{"ranking": [], "scores": []}]}
+	}
