@@ -8,26 +8,26 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from gymnasium.envs.box2d.lunar_lander import heuristic
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mimic_gui.app import settle
 from mimic_gui.dialogs.columns import ColumnsDialog
-from mimic_gui.games.tower_defence.window import GameWindow
 from mimic_gui.state.judging import judge
 from mimic_gui.state.opening import Request
 from mimic_gui.state.view import View
+from mimic_gui.widgets.tower_defence.replay import RematchReplay
 from mimic_gui.window import MainWindow
 from mimica.games.gym import EPISODES, FIRST_SEED, LANDER, TRY_IT
 from mimica.games.gym.drive import Drive
 from mimica.games.gym.game import Game
 from mimica.games.hosting import LockstepClient
-from mimica.games.tower_defence.match import HELLO
+from mimica.games.tower_defence.match import HELLO, Match
 from mimica.games.tower_defence.pieces import Action
-from mimica.games.tower_defence.styles import STYLES
+from mimica.games.tower_defence.styles import STYLES, PlayerScript
 from mimica.host.endpoints import Endpoint
-from mimica.learners import AUTO
 from mimica.readers import read_log
-from mimica.samples import sample_log, sample_session, shooter_sample
+from mimica.samples import sample_log, sample_session
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -56,38 +56,40 @@ def photograph_samples(window: MainWindow) -> None:
     window.app.presentation.step(2)
     save(window, "present.png")
     window.commands["present"].trigger()
-    for picture in ("teach-preview.png", "teach-habit.png"):
+
+
+def photograph_tutorial(window: MainWindow) -> None:
+    window.app.editor.open(Request(sample_session("panic")))
+    settle(window)
+    window.workspace.selection.select(0)
+    for _ in range(2):
         window.commands["next_review"].trigger()
         settle(window)
-        assert window.workspace.shown.answer == Action.HEAL, "The manual's walk-through no longer comes to the habit."
-        if not window.workspace.doc.companion.verdicts:
-            save(window, "teach-review.png")
+        assert window.workspace.shown.answer == Action.HEAL, "The tutorial no longer comes to the habit."
         judge(window.workspace, False, Action.HEAL.value, Action.REPAIR.value)
-        save(window, picture)
+        save(window, "teach.png")
         window.commands["apply"].trigger()
         settle(window)
-    save(window, "teach-done.png")
-    window.commands["compare"].trigger()
-    save(window, "compare.png")
+    take_offer(window, "Let them heal when hurt")
+    window.commands["apply"].trigger()
+    take_offer(window, "Watch before and after")
+    [replay] = [each for each in window.findChildren(RematchReplay) if each.isVisible()]
+    assert replay.rematch and replay.rematch.is_won, "The tutorial no longer ends on a win."
+    replay.advance(replay.rematch.first_fall)
+    replay.window().grab().save(str(IMAGES / "win.png"))
+    replay.window().close()
 
 
-def photograph_shooter(window: MainWindow) -> None:
-    window.app.editor.open(Request(shooter_sample()))
+def take_offer(window: MainWindow, words: str) -> None:
+    """Wait for the games that follow a correction, and click what the message then offers."""
     settle(window)
-    timeline = window.workspace.doc.timeline
-    rows = (row for row in timeline.decision_rows.tolist() if timeline.state(row)["enemy in sight"])
-    window.workspace.selection.select(
-        min(rows, key=lambda row: abs(float(timeline.state(row)["enemy distance"] or 0) - 4))
-    )
-    save(window, "shooter.png")
-
-
-def photograph_quality(window: MainWindow) -> None:
-    window.app.editor.open(Request(sample_session("maze")))
+    while not window.app.scheduler.is_idle:
+        QTest.qWait(20)
     settle(window)
-    window.commands["quality"].trigger()
-    save(window, "quality.png")
-    window.commands["quality"].trigger()
+    offer = window.app.habit.banner.offer
+    assert offer.text() == words, f"The tutorial no longer comes to “{words}”."
+    offer.click()
+    settle(window)
 
 
 def photograph_columns(window: MainWindow, folder: Path) -> None:
@@ -109,21 +111,15 @@ def photograph_columns(window: MainWindow, folder: Path) -> None:
     dialog.reject()
 
 
-def photograph_game(window: MainWindow) -> None:
+def photograph_live_game(window: MainWindow) -> None:
     window.app.hosting.attach(Endpoint(port=0))
     settle(window)
     assert window.workspace.live.status
     with LockstepClient(port=window.workspace.live.status.port, **HELLO) as client:  # type: ignore[arg-type]
-        game = GameWindow(client, 7, STYLES["maze"])
-        game.timer.stop()
-        match = game.match
-        while not (match.question and len(match.world.enemies) > 5):
-            match.reply(True)
-            match.asks_first = match.world.time > 160
+        match = Match(client, 7, PlayerScript(STYLES["maze"], 7))
+        while not (match.world.time > 160 and len(match.world.enemies) > 5):
             match.step()
             QApplication.processEvents()
-        game.refresh()
-        game.grab().save(str(IMAGES / "game.png"))
         client.sync().wait()
         window.app.editor.catch_up(then=window.workspace.selection.follow)
         save(window, "live.png")
@@ -155,15 +151,6 @@ def photograph_lander(window: MainWindow) -> None:
         client.sync().wait()
         window.app.editor.catch_up(then=lambda: window.workspace.view.show(View.RESULTS))
         save(window, "results.png")
-    window.workspace.view.show(View.PANELS)
-    window.workspace.selection.stop_following()
-    window.workspace.learner.pick(AUTO)
-    settle(window)
-    window.workspace.selection.select(window.workspace.doc.timeline.pair_rows[50])
-    settle(window)
-    window.commands["auto_view"].trigger()
-    window.app.docks.panels["network"].raise_()
-    save(window, "auto.png")
 
 
 if __name__ == "__main__":
@@ -172,10 +159,9 @@ if __name__ == "__main__":
         app, shown = QApplication([]), MainWindow(remember=False)
         shown.show()
         photograph_samples(shown)
-        photograph_shooter(shown)
-        photograph_quality(shown)
+        photograph_tutorial(shown)
         photograph_columns(shown, Path(folder))
-        photograph_game(shown)
+        photograph_live_game(shown)
         shown.close()
         (shown := MainWindow(remember=False)).show()
         photograph_lander(shown)

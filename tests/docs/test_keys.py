@@ -5,13 +5,8 @@ import re
 from mimic_gui.commands.menus import menu_paths
 from mimic_gui.commands.registry import all_commands
 from mimic_gui.dialogs.help import IN_A_PANEL
-from tests.docs.manual import every_page, prose, section
+from tests.docs.manual import every_page, prose
 
-OF_OTHER_WINDOWS = {
-    "docs/game.md": ("Playing", "Teaching"),
-    "docs/playtest.md": ("Running it",),
-}
-"""Sections whose keys are a game's or a playtest's."""
 OF_OTHER_PROGRAMS = {"Data > From Text/CSV"}
 ARROWS = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down"}
 CHORD = r"<kbd>[^<]+</kbd>(?:\+<kbd>[^<]+</kbd>)*"
@@ -36,10 +31,7 @@ def entries_called(name):
 
 @every_page
 def test_every_key_is_bound(page):
-    text = prose(page)
-    for title in OF_OTHER_WINDOWS.get(page, ()):
-        text = text.replace(section(page, title), "")
-    text = re.sub(r"^\| In the game \|.*\n(\|.*\n)*", "", text, flags=re.MULTILINE)
+    text = re.sub(r"^\| In the game \|.*\n(\|.*\n)*", "", prose(page), flags=re.MULTILINE)
     bound = {key for each in EVERY_ENTRY for key in each.keys.split("; ")}
     bound |= {ARROWS.get(key, key) for _, keys in IN_A_PANEL for key in keys.split()}
     assert {keys_in(chord) for chord in re.findall(CHORD, text)} - {"Shift"} <= bound

@@ -91,8 +91,9 @@ class PreviewResult:
     def likeness_words(self) -> str:
         if not (self.more_like or self.less_like):
             return ""
-        more = "On play it has not seen, it" if self.is_held_out else "It"
-        return f"{more} gains {count(self.more_like, 'match', 'matches')} with the player and loses {self.less_like:,}."
+        ways = (self.more_like, "more"), (self.less_like, "less")
+        changes = " and ".join(f"{way} like the player at {count(n, 'moment')}" for n, way in ways if n)
+        return f"{'On play it has not seen, it' if self.is_held_out else 'It'} acts {changes}."
 
     @property
     def among(self) -> str:

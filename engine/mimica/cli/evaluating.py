@@ -94,7 +94,10 @@ def evaluate(
     - "details" has what each learner "says", the "best_single_action", the "mix" of actions, the "confusion" with the
       first "rows" of each cell, and its "change_rate" for each change of the player's. Auto has its "choice". --learner
       adds the "curve" and the "features".
-    - "parts" and "together" have the scores of an action with parts.
+    - "parts" has each part's "name", "kind", "learners", "baselines", "as_corrected" and "says". "together" has the
+      same for several choices and buttons at once, or is null. An axis adds its "tolerance", within which an answer
+      matches, and each of its scores adds "error", "balanced_error" and "change_error". With axes, the scores at the
+      top are means over every axis, and the choices and buttons as one.
     - "ten_fold" has the "learners" and a "note", if it was asked for.
     - "in_play" has the results in play, and what it "says".
 

@@ -46,7 +46,7 @@ class Leftover(NamedTuple):
         """As in "12 others: +3.1, −0.4"."""
         sides = ", ".join(signed(side, 1) for side in (self.in_favour, self.against))
         others = count(sum(len(each.places) or 1 for each in self.reasons), "other")
-        return f"{others}: {sides}" if self.in_favour and self.against else others
+        return f"{others}: {sides}" if round(self.in_favour, 1) and round(self.against, 1) else others
 
 
 def fold(reasons: Sequence[Reason], most: int) -> tuple[list[Reason], Leftover]:

@@ -1,4 +1,10 @@
-"""Analysing the answers of the participants who finished."""
+"""Analysing the answers of the participants who finished.
+
+Two variants are compared on a statement by a two-sided paired t-test, which takes the five points as evenly spaced.
+A vote's split gets a chi-square test, and each share a z-test. Holm's method corrects p within each of those three
+kinds. A result is clear if its corrected p is under 0.05, and a hint if only its plain p is. Intervals are not
+corrected.
+"""
 
 import itertools
 from collections.abc import Sequence

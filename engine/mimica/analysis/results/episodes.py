@@ -1,4 +1,9 @@
-"""The episodes that ended with a number: who played each, and at which rows."""
+"""The episodes that ended with a number: who played each, and at which rows.
+
+An episode with only the player's pairs is the player's, unless they are all muted. One with only asks belongs to the
+version that answered in the middle of it. A companion's pairs, and asks in a log, are the game's own companion's. An
+episode that a player and a companion both played counts for neither, and a discarded one counts for nothing.
+"""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,4 +1,8 @@
-"""Noticing an enemy and keeping track of it, and the thesis's inputs as far as this game has them."""
+"""Noticing an enemy and keeping track of it, and the thesis's inputs as far as this game has them.
+
+An encounter begins when an enemy is seen or the player is hit. It ends when either dies, or after three seconds with no
+sign of the enemy, and is one episode. Armour stands in for the thesis's shield. Bullets that miss go unnoticed.
+"""
 
 import enum
 import math

@@ -1,4 +1,9 @@
-"""One game from start to fall: the player teaches, and companions ask. All of it goes through the client."""
+"""One game from start to fall: the player teaches, and companions ask. All of it goes through the client.
+
+Angevine's players complained that the companion waited too much, left its buildings unrepaired, had no sense of place,
+spoiled the maze, and learned nothing from a no. Habits answer the first two, an answer's context the third, `placement`
+the fourth, and sending each no as a rejection the last.
+"""
 
 from collections import Counter, deque
 from dataclasses import dataclass
