@@ -19,7 +19,7 @@ from mimica.data.events import Verdict
 
 SomePanel = TypeVar("SomePanel", bound=Panel)
 LAYOUT_VERSION = 5
-PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 480, 170, 24
+PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 510, 170, 24
 ROOM_ABOVE_TIMELINE, ROOM_FOR_BAYES = 530, 350
 PICTURE_SHARE = 0.305
 """Of the width, for a video or a column of images."""
