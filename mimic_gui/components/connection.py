@@ -1,6 +1,5 @@
 """What is shown of a host: its status, the lines to paste into a game, and the lines that were refused."""
 
-
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
