@@ -74,7 +74,7 @@ class Decision:
 
 
 # One agent's episode for one output, as of one decision.
-class Mind:
+class _Mind:
 	var state = []
 	var time = NAN
 	var earlier = [null, null, null]
@@ -85,7 +85,7 @@ class Mind:
 
 
 # One output's answer. Each axis is an output, and so are all the choices and buttons together.
-class Step:
+class _Step:
 	var action = null
 	var amount = null
 	var options = []
@@ -98,7 +98,7 @@ class Step:
 	var is_limited = false
 
 
-class Candidate:
+class _Candidate:
 	var action = null
 	var source = 0
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
@@ -111,7 +111,7 @@ class Candidate:
 
 
 # What rules, verdicts and the game's allowed actions make of a ranking.
-class Ruling:
+class _Ruling:
 	var options = []
 	var first = null
 	var winner = null
@@ -1385,7 +1385,7 @@ func _advice(state):
 
 # It takes out of `allowed` the whole actions that its answer rules out.
 func _step(place, mind, last, allowed):
-	var step = Step.new()
+	var step = _Step.new()
 	var axis = _output.get("axis")
 	var advice = _advice(mind.state)
 	if _learning != null:
@@ -1486,7 +1486,7 @@ func _keep_agreeing(allowed, own, answer):
 
 
 func _next_mind(last, state, time):
-	var mind = Mind.new()
+	var mind = _Mind.new()
 	mind.state = state
 	mind.time = time
 	if last != null:
@@ -1599,8 +1599,8 @@ func _speakers(state):
 
 
 func _ruling(ranked, speakers, state, allowed):
-	var ruling = Ruling.new()
-	ruling.winner = Candidate.new()
+	var ruling = _Ruling.new()
+	ruling.winner = _Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
 		ruling.first = ranked[0]
@@ -1608,7 +1608,7 @@ func _ruling(ranked, speakers, state, allowed):
 	_candidates = []
 	_barred = {}
 	for action in ranked:
-		_candidates.append(Candidate.new(action))
+		_candidates.append(_Candidate.new(action))
 	for place in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options = {}
@@ -1651,7 +1651,7 @@ func _hear(directive, is_own, speaking, state):
 
 func _named(text, source, speaking):
 	var setting = _output.settings.get(text, {})
-	var candidate = Candidate.new(setting.get("action", text), source)
+	var candidate = _Candidate.new(setting.get("action", text), source)
 	candidate.amount = setting.get("amount", [null])[0]
 	candidate.named_by = speaking
 	return candidate
@@ -1671,7 +1671,7 @@ func _replacement(directive, speaking, state, barred):
 
 func _strike(place, replacement):
 	_barred[_candidates[place].action] = true
-	_candidates[place] = Candidate.new(_candidates[place].action, Source.STRUCK)
+	_candidates[place] = _Candidate.new(_candidates[place].action, Source.STRUCK)
 	if replacement != null:
 		_candidates.insert(place + 1, replacement)
 
@@ -1693,7 +1693,7 @@ func _bar_part(part, named):
 		if named != null:
 			_strike(place, _changed(old, named.action, named.source))
 		elif other != null:
-			_strike(place, Candidate.new(_with_part(part, other, old.action), old.source))
+			_strike(place, _Candidate.new(_with_part(part, other, old.action), old.source))
 		else:
 			_strike(place, null)
 
@@ -1712,7 +1712,7 @@ func _set_part(wanted):
 
 func _changed(candidate, named, source):
 	var part = _output.settings.get(named)
-	return Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
+	return _Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
 
 
 # The draw and the habits. The answer is the first part of the memory that comes back.

@@ -21,7 +21,7 @@ const MARGIN = 1.5
 
 
 # How much better what was learned did than the file's learner. The pairs of a stretch are one piece of evidence.
-class Tally:
+class _Tally:
 	var _total = 0.0
 	var _squares = 0.0
 	var _open = 0.0
@@ -49,7 +49,7 @@ class Tally:
 
 
 # The values that some pairs have in one column.
-class Extent:
+class _Extent:
 	var place = 0
 	var drifts = false
 	var low = INF
@@ -72,7 +72,7 @@ var _beneath = null
 var _by_leaf = {}
 var _by_shipped = {}
 var _by_change = {}
-var _overall = Tally.new()
+var _overall = _Tally.new()
 # A lesson is a leaf in which the player steadily did something else, with the extents of its pairs.
 var _lessons = {}
 var _shown = []
@@ -332,7 +332,7 @@ func _compare(job):
 
 func _tally(tallies, key):
 	if not tallies.has(key):
-		tallies[key] = Tally.new()
+		tallies[key] = _Tally.new()
 	return tallies[key]
 
 
@@ -395,7 +395,7 @@ func _measure(job):
 
 
 func _category_extent(column):
-	var extent = Extent.new()
+	var extent = _Extent.new()
 	var times = Numbers.filled(column.width(), 0)
 	var cells = column.cells
 	for row in _rows:
@@ -409,7 +409,7 @@ func _category_extent(column):
 # The margin is wide where the values thin out, and narrow where they end sharply.
 # Neighbouring frames are nearly the same, so each run of pairs gives one least and one greatest.
 func _number_extent(cells):
-	var extent = Extent.new()
+	var extent = _Extent.new()
 	var least = []
 	var greatest = []
 	for run in RUNS:

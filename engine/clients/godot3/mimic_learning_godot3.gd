@@ -26,7 +26,7 @@ const CALLS_LEFT_TO_LEARN = 256
 
 
 # One of the player's pairs.
-class Example:
+class _Example:
 	var state = []
 	var action = ""
 	var agent = ""
@@ -40,7 +40,7 @@ class Example:
 
 
 # The fits of the latest pairs. Short spans catch a change of habit that older pairs would outvote.
-class Span:
+class _Span:
 	var size = 0
 	var fits = []
 	# How many changes and finished fits beneath it there had been when its last refit began.
@@ -147,7 +147,7 @@ func explanation(steps):
 func _drop_fits():
 	_spans = []
 	for size in [ALL, 400, 48]:
-		_spans.append(Span.new())
+		_spans.append(_Span.new())
 		_spans.back().size = size
 	_changes = examples.size()
 
@@ -206,7 +206,7 @@ func _add(values, action, agent, time):
 
 
 func example_of(values, action, agent, time):
-	var example = Example.new()
+	var example = _Example.new()
 	example.state = kept(values)
 	example.action = action
 	example.agent = agent

@@ -18,7 +18,7 @@ const ROWS_IN_A_STEP = 500
 
 
 # A feature, or a weighted sum of some that was found in the game.
-class Column:
+class _Column:
 	var title = ""
 	var feature = -1
 	var terms = []
@@ -219,7 +219,7 @@ func _find_stretches(job):
 
 
 func _begin_column(job):
-	_column = Column.new()
+	_column = _Column.new()
 	_column.feature = _features[job.start]
 	var feature = job.runtime._file.features[_column.feature]
 	_column.title = feature.name

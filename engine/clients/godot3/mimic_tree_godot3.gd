@@ -13,7 +13,7 @@ const FULL_PRICE_PAIRS = 200.0
 const FEWEST_IN_AXIS_LEAF = 2
 
 
-class Branch:
+class _Branch:
 	var rows = []
 	var size = 0
 	var counts = []
@@ -87,7 +87,7 @@ func _goes_left(branch, cell):
 
 
 func _add(rows, parent):
-	var branch = Branch.new()
+	var branch = _Branch.new()
 	branch.rows = rows
 	branch.size = rows.size()
 	if parent != null:

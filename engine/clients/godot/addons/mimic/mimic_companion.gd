@@ -50,7 +50,7 @@ enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 
 
 ## What the companion should do.
-class Decision:
+class _Decision:
 	## Null if every action that it knows is barred or not allowed.
 	var action: Variant = null
 	## The action in the shape that the game sent, with vectors as vectors.
@@ -74,7 +74,7 @@ class Decision:
 
 
 # One agent's episode for one output, as of one decision.
-class Mind:
+class _Mind:
 	var state: Array = []
 	var time: float = NAN
 	var earlier: Array = [null, null, null]
@@ -85,7 +85,7 @@ class Mind:
 
 
 # One output's answer. Each axis is an output, and so are all the choices and buttons together.
-class Step:
+class _Step:
 	var action: Variant = null
 	var amount: Variant = null
 	var options: Array = []
@@ -98,7 +98,7 @@ class Step:
 	var is_limited: bool = false
 
 
-class Candidate:
+class _Candidate:
 	var action: Variant = null
 	var source: int = 0
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
@@ -111,13 +111,17 @@ class Candidate:
 
 
 # What rules, verdicts and the game's allowed actions make of a ranking.
-class Ruling:
+class _Ruling:
 	var options: Array = []
 	var first: Variant = null
-	var winner: Candidate = null
+	var winner: _Candidate = null
 	# Why a draw or a habit passed over the first option, if one did.
 	var habit: String = ""
 
+
+# An inner class is an error if the game has a class of the same name. A constant is not.
+@warning_ignore("shadowed_global_identifier")
+const Decision := _Decision
 
 ## For its draws. With the file's own, the same states get the same actions in every run.
 var draw_seed: int = 0
@@ -197,8 +201,8 @@ func parse(text: String, source: String = "The companion's text") -> String:
 
 ## The state is a dictionary or an object, as for the client's `ask`. `more` may have an "agent",
 ## the time "t" in seconds, and a list of "allowed" actions.
-func decide(state: Variant, more: Dictionary = {}) -> Decision:
-	var decision: Decision = Decision.new()
+func decide(state: Variant, more: Dictionary = {}) -> _Decision:
+	var decision: _Decision = _Decision.new()
 	var slip: String = _misuse(state, more, "decide", OPTIONS)
 	if slip != "":
 		push_error("Mimic: " + slip)
@@ -232,7 +236,7 @@ func decide(state: Variant, more: Dictionary = {}) -> Decision:
 	next_decision += 1
 
 	_output = _outputs[0]
-	var first: Step = steps[0]
+	var first: _Step = steps[0]
 	var has_choices: bool = not _output.has("axis")
 	for option: Variant in first.options if has_choices else [null]:
 		var action: Variant = _composed(option, numbers)
@@ -248,13 +252,13 @@ func decide(state: Variant, more: Dictionary = {}) -> Decision:
 
 
 ## What the companion did instead. Call it before that agent's next `decide`.
-func did(decision: Decision, action: Variant) -> void:
+func did(decision: _Decision, action: Variant) -> void:
 	var text: String = "" if decision == null or _file.is_empty() else _merged(_whole_text(action))
 	if text == "" or decision.minds.size() != _outputs.size():
 		return
 	for place: int in range(_outputs.size()):
 		_output = _outputs[place]
-		var mind: Mind = decision.minds[place]
+		var mind: _Mind = decision.minds[place]
 		var done: Variant = _range_of(_amount_in(text)) if _output.has("axis") else _without_numbers(text)
 		if done != null and done != mind.memory[0]:
 			mind.memory = [done, mind.memory[1], 0, 0]
@@ -298,12 +302,12 @@ func pair(state: Variant, action: Variant, more: Dictionary = {}) -> void:
 
 
 ## The player says that a decision was right. That holds at once in its state.
-func approve(decision: Decision) -> void:
+func approve(decision: _Decision) -> void:
 	_judge(decision, true, null)
 
 
 ## The player says that a decision was wrong. That holds at once in its state.
-func reject(decision: Decision, instead: Variant = null) -> void:
+func reject(decision: _Decision, instead: Variant = null) -> void:
 	_judge(decision, false, instead)
 
 
@@ -332,7 +336,7 @@ func forget_learned() -> void:
 		_learning.forget()
 
 
-func _judge(decision: Decision, approves: bool, instead: Variant) -> void:
+func _judge(decision: _Decision, approves: bool, instead: Variant) -> void:
 	if not _can_learn():
 		push_error("Mimic: " + NO_LEARNING)
 	elif decision == null or decision.action == null or decision.companion != self:
@@ -1385,8 +1389,8 @@ func _advice(state: Array) -> Dictionary:
 
 
 # It takes out of `allowed` the whole actions that its answer rules out.
-func _step(place: int, mind: Mind, last: Mind, allowed: Variant) -> Step:
-	var step: Step = Step.new()
+func _step(place: int, mind: _Mind, last: _Mind, allowed: Variant) -> _Step:
+	var step: _Step = _Step.new()
 	var axis: Variant = _output.get("axis")
 	var advice: Dictionary = _advice(mind.state)
 	if _learning != null:
@@ -1400,11 +1404,11 @@ func _step(place: int, mind: Mind, last: Mind, allowed: Variant) -> Step:
 			permitted.append(_without_numbers(text))
 	var speakers: Array = _speakers(mind.state)
 	var memory: Array = mind.memory if last == null else last.memory
-	var ruling: Ruling = _ruling(ranked, speakers, mind.state, permitted)
+	var ruling: _Ruling = _ruling(ranked, speakers, mind.state, permitted)
 	mind.memory = _settle(ruling, advice, memory)
 	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
 		# A wait that the designer brought about is not one to make up for later.
-		var unaided: Ruling = _ruling(ranked, [], mind.state, permitted)
+		var unaided: _Ruling = _ruling(ranked, [], mind.state, permitted)
 		if unaided.first != ruling.first:
 			mind.memory[1] = _settle(unaided, advice, memory)[1]
 	if axis == null:
@@ -1486,8 +1490,8 @@ func _keep_agreeing(allowed: Variant, own: Array, answer: Variant) -> void:
 # Derived features.
 
 
-func _next_mind(last: Mind, state: Array, time: float) -> Mind:
-	var mind: Mind = Mind.new()
+func _next_mind(last: _Mind, state: Array, time: float) -> _Mind:
+	var mind: _Mind = _Mind.new()
 	mind.state = state
 	mind.time = time
 	if last != null:
@@ -1599,9 +1603,9 @@ func _speakers(state: Array) -> Array:
 	return speakers
 
 
-func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> Ruling:
-	var ruling: Ruling = Ruling.new()
-	ruling.winner = Candidate.new()
+func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> _Ruling:
+	var ruling: _Ruling = _Ruling.new()
+	ruling.winner = _Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
 		ruling.first = ranked[0]
@@ -1609,11 +1613,11 @@ func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> 
 	_candidates = []
 	_barred = {}
 	for action: Variant in ranked:
-		_candidates.append(Candidate.new(action))
+		_candidates.append(_Candidate.new(action))
 	for place: int in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options: Dictionary = {}
-	for candidate: Candidate in _candidates:
+	for candidate: _Candidate in _candidates:
 		if candidate.source != Source.STRUCK and (allowed == null or _allows(allowed, candidate.action)):
 			if ruling.first == null:
 				ruling.first = candidate.action
@@ -1639,7 +1643,7 @@ func _hear(directive: Dictionary, is_own: bool, speaking: int, state: Array) -> 
 		# An axis's stand-in may give another number in the very range that is barred.
 		var closed: Dictionary = _barred.duplicate()
 		closed.erase(setting.get("action"))
-		var replacement: Candidate = _replacement(directive, speaking, state, closed)
+		var replacement: _Candidate = _replacement(directive, speaking, state, closed)
 		for place: int in range(_candidates.size() - 1, -1, -1):
 			if _candidates[place].action == action:
 				_strike(place, replacement)
@@ -1650,76 +1654,76 @@ func _hear(directive: Dictionary, is_own: bool, speaking: int, state: Array) -> 
 		_candidates[0].amount = directive.get("amount", _candidates[0].amount)
 
 
-func _named(text: String, source: int, speaking: int) -> Candidate:
+func _named(text: String, source: int, speaking: int) -> _Candidate:
 	var setting: Dictionary = _output.settings.get(text, {})
-	var candidate: Candidate = Candidate.new(setting.get("action", text), source)
+	var candidate: _Candidate = _Candidate.new(setting.get("action", text), source)
 	candidate.amount = setting.get("amount", [null])[0]
 	candidate.named_by = speaking
 	return candidate
 
 
 # What the designer named may lift an earlier bar. What the stand-in suggests may not.
-func _replacement(directive: Dictionary, speaking: int, state: Array, barred: Dictionary) -> Candidate:
+func _replacement(directive: Dictionary, speaking: int, state: Array, barred: Dictionary) -> _Candidate:
 	var branches: Array = directive.get("stand_in", [])
 	for branch: Dictionary in branches:
 		if _hold(branch["when"], state):
-			var offered: Candidate = _named(branch.action, Source.DESIGNER if branch.named else Source.STAND_IN, speaking)
+			var offered: _Candidate = _named(branch.action, Source.DESIGNER if branch.named else Source.STAND_IN, speaking)
 			return offered if branch.named or not barred.has(offered.action) else null
 	if branches.size() > 0 or directive.get("instead") == null:
 		return null
 	return _named(directive.instead, Source.DESIGNER, speaking)
 
 
-func _strike(place: int, replacement: Candidate) -> void:
+func _strike(place: int, replacement: _Candidate) -> void:
 	_barred[_candidates[place].action] = true
-	_candidates[place] = Candidate.new(_candidates[place].action, Source.STRUCK)
+	_candidates[place] = _Candidate.new(_candidates[place].action, Source.STRUCK)
 	if replacement != null:
 		_candidates.insert(place + 1, replacement)
 
 
 # Each action that has the barred value keeps its other parts.
-func _bar_part(part: Dictionary, named: Candidate) -> void:
+func _bar_part(part: Dictionary, named: _Candidate) -> void:
 	var values: Array = []
 	var other: Variant = null
 	if part.has("off_on"):
 		other = "false" if part.value == "true" else "true"
-	for candidate: Candidate in _candidates:
+	for candidate: _Candidate in _candidates:
 		values.append(null if candidate.source == Source.STRUCK else _value_of(part, candidate.action))
 		if other == null and values.back() != part.value:
 			other = values.back()
 	for place: int in range(values.size() - 1, -1, -1):
 		if values[place] != part.value:
 			continue
-		var old: Candidate = _candidates[place]
+		var old: _Candidate = _candidates[place]
 		if named != null:
 			_strike(place, _changed(old, named.action, named.source))
 		elif other != null:
-			_strike(place, Candidate.new(_with_part(part, other, old.action), old.source))
+			_strike(place, _Candidate.new(_with_part(part, other, old.action), old.source))
 		else:
 			_strike(place, null)
 
 
 func _set_part(wanted: String) -> void:
 	var changed: Array = []
-	for old: Candidate in _candidates:
+	for old: _Candidate in _candidates:
 		changed.append(old if old.source == Source.STRUCK else _changed(old, wanted, Source.DESIGNER))
 	var firsts: Dictionary = {}
-	for candidate: Candidate in changed + _candidates:
+	for candidate: _Candidate in changed + _candidates:
 		var key: String = ("-" if candidate.source == Source.STRUCK else "+") + candidate.action
 		if not firsts.has(key):
 			firsts[key] = candidate
 	_candidates = firsts.values()
 
 
-func _changed(candidate: Candidate, named: String, source: int) -> Candidate:
+func _changed(candidate: _Candidate, named: String, source: int) -> _Candidate:
 	var part: Variant = _output.settings.get(named)
-	return Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
+	return _Candidate.new(named if part == null else _with_part(part, part.value, candidate.action), source)
 
 
 # The draw and the habits. The answer is the first part of the memory that comes back.
 
 
-func _settle(ruling: Ruling, advice: Dictionary, memory: Array) -> Array:
+func _settle(ruling: _Ruling, advice: Dictionary, memory: Array) -> Array:
 	var scores: Dictionary = advice.scores
 	var pace: Variant = advice.pace
 	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
@@ -1749,7 +1753,7 @@ func _settle(ruling: Ruling, advice: Dictionary, memory: Array) -> Array:
 
 
 # Whether it has rested again, with nothing changed that moving changes.
-func _stands_still(mind: Mind, last: Mind) -> bool:
+func _stands_still(mind: _Mind, last: _Mind) -> bool:
 	var patience: Variant = _output.patience
 	if patience == null or mind.memory[0] != patience.rest or last.memory[0] != patience.rest:
 		return false

@@ -20,7 +20,7 @@ const MARGIN: float = 1.5
 
 
 # How much better what was learned did than the file's learner. The pairs of a stretch are one piece of evidence.
-class Tally:
+class _Tally:
 	var _total: float = 0.0
 	var _squares: float = 0.0
 	var _open: float = 0.0
@@ -48,7 +48,7 @@ class Tally:
 
 
 # The values that some pairs have in one column.
-class Extent:
+class _Extent:
 	var place: int = 0
 	var drifts: bool = false
 	var low: float = INF
@@ -71,7 +71,7 @@ var _beneath: Variant = null
 var _by_leaf: Dictionary = {}
 var _by_shipped: Dictionary = {}
 var _by_change: Dictionary = {}
-var _overall: Tally = Tally.new()
+var _overall: _Tally = _Tally.new()
 # A lesson is a leaf in which the player steadily did something else, with the extents of its pairs.
 var _lessons: Dictionary = {}
 var _shown: Array = []
@@ -152,8 +152,8 @@ func _cells(state: Array) -> Array:
 func _is_better(leaf: int, shipped: Variant) -> bool:
 	if not (_is_whole and _has_shipped):
 		return _is_whole
-	var here: Tally = _by_leaf.get(_key(leaf, shipped))
-	var anywhere: Tally = _by_shipped.get(_key("", shipped))
+	var here: _Tally = _by_leaf.get(_key(leaf, shipped))
+	var anywhere: _Tally = _by_shipped.get(_key("", shipped))
 	# If the file's learner never said this in so many pairs, the player has not been in this situation.
 	if anywhere == null or (here == null and _grown.branches[leaf].size >= WELL_KNOWN_LEAF):
 		return false
@@ -163,7 +163,7 @@ func _is_better(leaf: int, shipped: Variant) -> bool:
 		return here == null or here.missed() > 0.25
 	if here != null and (here.lead() > needed or here.lead() < -LIKELY):
 		return here.lead() > 0.0
-	var change: Tally = _by_change.get(_key(shipped, _grown.branches[leaf].answer[0]))
+	var change: _Tally = _by_change.get(_key(shipped, _grown.branches[leaf].answer[0]))
 	return change != null and change.lead() > needed
 
 
@@ -174,7 +174,7 @@ func _key(one: Variant, other: Variant) -> String:
 # A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
 func _covers(extents: Array, cells: Array, state: Array, runtime: Variant, shipped: Variant) -> bool:
 	var nearest: Array = []
-	for extent: Extent in extents:
+	for extent: _Extent in extents:
 		var cell: Variant = cells[extent.place]
 		if extent.holds(cell):
 			continue
@@ -329,9 +329,9 @@ func _compare(job: Job) -> int:
 	return 110 * (job.end - job.start)
 
 
-func _tally(tallies: Dictionary, key: String) -> Tally:
+func _tally(tallies: Dictionary, key: String) -> _Tally:
 	if not tallies.has(key):
-		tallies[key] = Tally.new()
+		tallies[key] = _Tally.new()
 	return tallies[key]
 
 
@@ -385,7 +385,7 @@ func _measure(job: Job) -> int:
 	var column: Variant = _columns[job.start]
 	if column.is_derived:
 		return 0
-	var extent: Extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
+	var extent: _Extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
 	extent.place = job.start
 	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _overall.missed() > 0.5)
 	extent.drifts = extent.drifts and column.is_number
@@ -393,8 +393,8 @@ func _measure(job: Job) -> int:
 	return 150 + 2 * _rows.size()
 
 
-func _category_extent(column: Variant) -> Extent:
-	var extent: Extent = Extent.new()
+func _category_extent(column: Variant) -> _Extent:
+	var extent: _Extent = _Extent.new()
 	var times: Array = Numbers.filled(column.width(), 0)
 	var cells: Array = column.cells
 	for row: int in _rows:
@@ -407,8 +407,8 @@ func _category_extent(column: Variant) -> Extent:
 
 # The margin is wide where the values thin out, and narrow where they end sharply.
 # Neighbouring frames are nearly the same, so each run of pairs gives one least and one greatest.
-func _number_extent(cells: Array) -> Extent:
-	var extent: Extent = Extent.new()
+func _number_extent(cells: Array) -> _Extent:
+	var extent: _Extent = _Extent.new()
 	var least: Array = []
 	var greatest: Array = []
 	for run: int in RUNS:

@@ -25,7 +25,7 @@ const CALLS_LEFT_TO_LEARN: int = 256
 
 
 # One of the player's pairs.
-class Example:
+class _Example:
 	var state: Array = []
 	var action: String = ""
 	var agent: String = ""
@@ -39,7 +39,7 @@ class Example:
 
 
 # The fits of the latest pairs. Short spans catch a change of habit that older pairs would outvote.
-class Span:
+class _Span:
 	var size: int = 0
 	var fits: Array = []
 	# How many changes and finished fits beneath it there had been when its last refit began.
@@ -146,7 +146,7 @@ func explanation(steps: Array) -> String:
 func _drop_fits() -> void:
 	_spans = []
 	for size: int in [ALL, 400, 48]:
-		_spans.append(Span.new())
+		_spans.append(_Span.new())
 		_spans.back().size = size
 	_changes = examples.size()
 
@@ -198,14 +198,14 @@ func _add(values: Array, action: String, agent: String, time: float) -> void:
 	var runtime: Variant = _runtime.get_ref()
 	if action == "":
 		runtime._report("A pair has no action, so it teaches nothing. Give a name, a number or a dictionary.")
-	var example: Example = example_of(values, action, agent, time)
+	var example: _Example = example_of(values, action, agent, time)
 	if action != "" and runtime.max_pairs > 0 and example.state.count(null) < example.state.size():
 		example.line = Saving.pair_line(runtime, example)
 		keep(example)
 
 
-func example_of(values: Array, action: String, agent: String, time: float) -> Example:
-	var example: Example = Example.new()
+func example_of(values: Array, action: String, agent: String, time: float) -> _Example:
+	var example: _Example = _Example.new()
 	example.state = kept(values)
 	example.action = action
 	example.agent = agent
@@ -213,7 +213,7 @@ func example_of(values: Array, action: String, agent: String, time: float) -> Ex
 	return example
 
 
-func keep(example: Example) -> void:
+func keep(example: _Example) -> void:
 	var runtime: Variant = _runtime.get_ref()
 	for place: int in example.state.size():
 		if example.state[place] != null and runtime._file.features[place].erase("is_unused"):
@@ -242,7 +242,7 @@ func drop_oldest() -> void:
 
 
 # The player's episode as of a pair, with its derived features. That output is then the one that decides.
-func recall(example: Example, place: int, last: Variant) -> Variant:
+func recall(example: _Example, place: int, last: Variant) -> Variant:
 	var runtime: Variant = _runtime.get_ref()
 	var state: Array = example.state.duplicate()
 	state.resize(runtime._file.features.size())
@@ -253,7 +253,7 @@ func recall(example: Example, place: int, last: Variant) -> Variant:
 	return mind
 
 
-func played(example: Example) -> Array:
+func played(example: _Example) -> Array:
 	if example.shape != _shapes:
 		var runtime: Variant = _runtime.get_ref()
 		example.shape = _shapes
@@ -413,7 +413,7 @@ func work_unless_left_to_learn(amount: int, is_eager: bool) -> void:
 
 # Returns whether any is left. Unless it is eager, it lets a few pairs gather before it starts.
 func work(amount: int, is_eager: bool) -> bool:
-	var span: Span = _next_span(is_eager)
+	var span: _Span = _next_span(is_eager)
 	while span != null and amount > 0:
 		var job: Job = span.job
 		job.runtime = _runtime.get_ref()
@@ -431,7 +431,7 @@ func work(amount: int, is_eager: bool) -> bool:
 	return span != null
 
 
-func _finish(span: Span) -> void:
+func _finish(span: _Span) -> void:
 	span.job = null
 	span.fits = span.making
 	_finished += 1
@@ -444,11 +444,11 @@ func _finish(span: Span) -> void:
 
 
 # Starts the refits that are due, and gives the span whose refit has had the least work.
-func _next_span(is_eager: bool) -> Span:
-	var next: Span = null
-	var beneath: Span = null
+func _next_span(is_eager: bool) -> _Span:
+	var next: _Span = null
+	var beneath: _Span = null
 	var is_settled: bool = true
-	for span: Span in _spans:
+	for span: _Span in _spans:
 		var is_whole: bool = span.size == ALL
 		if examples.size() <= (0 if is_whole else span.size):
 			span.fits = []
@@ -467,11 +467,11 @@ func _next_span(is_eager: bool) -> Span:
 	return next
 
 
-func _begin(span: Span, beneath: Span) -> void:
+func _begin(span: _Span, beneath: _Span) -> void:
 	span.begun = _changes
 	span.beneath = 0 if beneath == null else beneath.finished
 	span.spent = ALL
-	for other: Span in _spans:
+	for other: _Span in _spans:
 		if other.job != null and other.spent < span.spent:
 			span.spent = other.spent
 	span.spent = 0 if span.spent == ALL else span.spent

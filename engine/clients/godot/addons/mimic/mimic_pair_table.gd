@@ -17,7 +17,7 @@ const ROWS_IN_A_STEP: int = 500
 
 
 # A feature, or a weighted sum of some that was found in the game.
-class Column:
+class _Column:
 	var title: String = ""
 	var feature: int = -1
 	var terms: Array = []
@@ -92,7 +92,7 @@ var _side: int = 0
 var _turned: int = 0
 var _features: Array = []
 # The column that is being measured, and what has been counted of it so far.
-var _column: Column = null
+var _column: _Column = null
 var _numbers: int = 0
 var _others: int = 0
 
@@ -218,7 +218,7 @@ func _find_stretches(job: Job) -> int:
 
 
 func _begin_column(job: Job) -> int:
-	_column = Column.new()
+	_column = _Column.new()
 	_column.feature = _features[job.start]
 	var feature: Dictionary = job.runtime._file.features[_column.feature]
 	_column.title = feature.name
@@ -274,7 +274,7 @@ func _find_codes(job: Job) -> int:
 
 
 # Its cells, its spread, and what it says about the action. One column is measured at a time.
-func measure(job: Job, column: Column) -> void:
+func measure(job: Job, column: _Column) -> void:
 	_column = column
 	if column.feature < 0 or not column.is_number or _others > 0:
 		column.cells = []
@@ -404,7 +404,7 @@ func _find_gain(_job: Job) -> int:
 func _choose_strongest(job: Job) -> int:
 	var varying: Array = []
 	var gains: Array = []
-	for column: Column in columns:
+	for column: _Column in columns:
 		if column.spread > 0.0:
 			varying.append(gains.size())
 		gains.append(column.gain)
@@ -419,7 +419,7 @@ func _refine_strongest(job: Job) -> int:
 	return 0
 
 
-func refine(job: Job, column: Column) -> void:
+func refine(job: Job, column: _Column) -> void:
 	_column = column
 	job.then(self, "_bin", count, 2 * ROWS_IN_A_STEP)
 

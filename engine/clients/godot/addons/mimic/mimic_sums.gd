@@ -165,7 +165,7 @@ func _make_sum(job: Job) -> int:
 	used = Numbers.falling(used, sizes)
 	if used.size() < 2:
 		return 50
-	_sum = PairTable.Column.new()
+	_sum = PairTable._Column.new()
 	_sum.is_number = true
 	_sum.is_derived = true
 	_sum.terms = Numbers.picked(_numbers, used)

@@ -12,7 +12,7 @@ const FULL_PRICE_PAIRS: float = 200.0
 const FEWEST_IN_AXIS_LEAF: int = 2
 
 
-class Branch:
+class _Branch:
 	var rows: Array = []
 	var size: int = 0
 	var counts: Array = []
@@ -40,7 +40,7 @@ var _grown: Array = []
 var _next: int = 0
 # The branch that is being split. A slot of a histogram has a count for each action that the branch has,
 # or for an axis, a count and a sum. `_lines` has each pair's place in a slot, or its number.
-var _branch: Branch = null
+var _branch: _Branch = null
 var _lines: Array = []
 var _whole: Array = []
 var _error: float = 0.0
@@ -63,7 +63,7 @@ func grow(job: Job, table: PairTable, rows: Array, is_cheap_when_few: bool) -> v
 # The place of the leaf that a pair of the table reaches.
 func leaf_of_row(row: int) -> int:
 	var place: int = 0
-	var branch: Branch = branches[0]
+	var branch: _Branch = branches[0]
 	while branch.left >= 0:
 		place = branch.left if _goes_left(branch, branch.column.cells[row]) else branch.left + 1
 		branch = branches[place]
@@ -72,21 +72,21 @@ func leaf_of_row(row: int) -> int:
 
 func leaf_of(cells: Array) -> int:
 	var place: int = 0
-	var branch: Branch = branches[0]
+	var branch: _Branch = branches[0]
 	while branch.left >= 0:
 		place = branch.left if _goes_left(branch, cells[branch.place_of_column]) else branch.left + 1
 		branch = branches[place]
 	return place
 
 
-func _goes_left(branch: Branch, cell: float) -> bool:
+func _goes_left(branch: _Branch, cell: float) -> bool:
 	if not branch.column.is_number:
 		return cell == branch.cut
 	return cell < branch.cut if cell == cell else branch.missing_goes_left
 
 
-func _add(rows: Array, parent: Branch) -> void:
-	var branch: Branch = Branch.new()
+func _add(rows: Array, parent: _Branch) -> void:
+	var branch: _Branch = _Branch.new()
 	branch.rows = rows
 	branch.size = rows.size()
 	if parent != null:
@@ -293,7 +293,7 @@ func _split(_job: Job) -> int:
 
 func _prune() -> void:
 	for place: int in range(_grown.size() - 1, -1, -1):
-		var branch: Branch = _grown[place]
+		var branch: _Branch = _grown[place]
 		if branch.left >= 0:
 			branch.profit += _grown[branch.left].profit + _grown[branch.left + 1].profit
 		if branch.profit <= 0.0:
@@ -306,7 +306,7 @@ func _prune() -> void:
 
 # Gives a branch its ranking and its answer. Equal counts go by the branch above.
 func _settle(job: Job) -> int:
-	var branch: Branch = branches[_next]
+	var branch: _Branch = branches[_next]
 	if not _table.is_axis:
 		branch.ranking = Numbers.falling(branch.ranking, branch.counts)
 		var first: String = _table.actions[branch.ranking[0]]
@@ -318,7 +318,7 @@ func _settle(job: Job) -> int:
 		var median: float = sorted[sorted.size() >> 1]
 		branch.answer = [_table.output.actions[_table.range_of(median)], null, median]
 	if branch.left >= 0:
-		for child: Branch in [_grown[branch.left], _grown[branch.left + 1]]:
+		for child: _Branch in [_grown[branch.left], _grown[branch.left + 1]]:
 			child.ranking = branch.ranking
 			branches.append(child)
 		branch.left = branches.size() - 2
@@ -335,7 +335,7 @@ func describe(job: Job) -> void:
 
 
 func _describe(job: Job) -> int:
-	var branch: Branch = branches[job.start]
+	var branch: _Branch = branches[job.start]
 	if branch.left < 0:
 		nodes.append(_axis_leaf(branch) if _table.is_axis else _leaf(branch))
 	elif branch.column.is_number:
@@ -354,14 +354,14 @@ func _describe(job: Job) -> int:
 	return work
 
 
-func _leaf(branch: Branch) -> Dictionary:
+func _leaf(branch: _Branch) -> Dictionary:
 	var scores: Array = []
 	for action: int in branch.ranking:
 		scores.append(branch.counts[action] * 1.0 / branch.size)
 	return {"ranking": branch.ranking, "scores": scores}
 
 
-func _axis_leaf(branch: Branch) -> Dictionary:
+func _axis_leaf(branch: _Branch) -> Dictionary:
 	var shares: Array = Numbers.filled(_table.ranks(), 0.0)
 	for row: int in branch.rows:
 		shares[_table.range_of(_table.amounts[row])] += 1.0 / branch.size

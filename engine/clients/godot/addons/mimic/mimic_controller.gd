@@ -1,0 +1,363 @@
+@icon("icon.svg")
+class_name MimicController
+extends Node
+## Records the player, and says what a companion should do.
+##
+## While Mimic is connected, Mimic learns and answers. Otherwise the game plays
+## [member companion_file], or starts from nothing, and goes on learning by itself. It changes over
+## whenever Mimic comes or goes. The player and the companions that learn from them share one.
+## [codeblock]
+## mimic.pair({"health": health}, "Heal")
+## var answer: MimicAnswer = await mimic.ask({"health": health}, {"agent": self}).answered
+## [/codeblock]
+
+## Emitted for each ask, just before the answer's own signal.
+signal answered(answer: MimicAnswer)
+## Emitted when Mimic connects or goes.
+signal live_changed(live: bool)
+## A sentence about something that went wrong. With nothing connected, it becomes a warning.
+signal problem(text: String)
+
+enum Connection {
+	DEBUG_BUILDS, ## Look for Mimic in the editor and in debug builds. A release build opens no socket.
+	ALWAYS, ## Look for Mimic in release builds too.
+	NEVER, ## Open no socket.
+}
+
+const _Client := preload("mimic.gd")
+const _Companion := preload("mimic_companion.gd")
+
+const GROUP: StringName = &"mimic_controllers"
+const _PAIR_OPTIONS: Array[String] = ["agent", "t", "role", "context"]
+const _ASK_OPTIONS: Array[String] = ["agent", "t", "allowed", "learner"]
+const _QUIET_MILLISECONDS: int = 5000
+const _PROBLEMS_AT_ONCE: int = 5
+
+## A companion that Mimic exported. It is read once, when the node is ready or is first called.
+@export_file("*.json") var companion_file: String = ""
+## The kind of companion that it teaches and asks in Mimic, in a game that has several.
+@export var character: String = ""
+
+@export_group("Learning in the game")
+## Whether pairs teach the game's own copy of the companion.
+@export var learns: bool = true
+## The most time that learning takes from a frame.
+@export_range(0.1, 16.0, 0.1, "suffix:ms") var learning_budget: float = 1.0
+## How many of the player's latest pairs it keeps.
+@export_range(0, 20000, 1, "or_greater") var max_pairs: int = 3000:
+	set(count):
+		max_pairs = count
+		if _companion != null:
+			_companion.max_pairs = count
+
+@export_group("Mimic")
+## When it looks for Mimic.
+@export var connection: Connection = Connection.DEBUG_BUILDS:
+	set(mode):
+		connection = mode
+		_disconnect()
+## The IP address of the computer that runs Mimic.
+@export var host: String = "127.0.0.1":
+	set(address):
+		host = address
+		_disconnect()
+## The port that Mimic listens on. The environment variable MIMIC_PORT overrides it.
+@export_range(1, 65535) var port: int = _Client.DEFAULT_PORT:
+	set(number):
+		port = number
+		_disconnect()
+## Whether Mimic sends its reason with each answer. A [MimicOverlay] turns this on.
+@export var explains: bool = false
+## Whether the scene tree pauses when the designer pauses the game in Mimic.
+@export var obeys_pause: bool = true
+## Any other options of the client, such as "token" or "parts".
+@export var client_options: Dictionary = {}
+
+var _client: _Client
+var _companion: _Companion
+# For each ask that Mimic has yet to answer: its options, by its MimicAnswer.
+var _in_flight: Dictionary = {}
+var _was_live: bool = false
+var _has_paused_tree: bool = false
+var _reported: PackedStringArray = []
+var _forget_reported_at: int = 0
+
+
+func _init() -> void:
+	# A paused game must still hear Mimic's resume.
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	add_to_group(GROUP)
+
+
+func _ready() -> void:
+	_start()
+
+
+func _process(_delta: float) -> void:
+	_start()
+	if is_live() != _was_live:
+		_was_live = is_live()
+		# What its agents last did is out of date.
+		_companion.end_episode()
+		live_changed.emit(_was_live)
+	_follow_pause(obeys_pause and _client != null and _client.paused)
+	_companion.learn(learning_budget)
+
+
+func _exit_tree() -> void:
+	_follow_pause(false)
+	_answer_in_flight()
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		_answer_in_flight()
+
+
+## In this state, the player did this. A state is a dictionary or an object. [param more] may hold
+## [code]agent[/code], the time [code]t[/code] in seconds, [code]role[/code] and [code]context[/code].
+func pair(state: Variant, action: Variant, more: Dictionary = {}) -> void:
+	_start()
+	_check_options("pair", more, _PAIR_OPTIONS)
+	if _client != null:
+		_client.pair(state, action, _with_character(more))
+	if learns and str(more.get("role", "player")) != "companion":
+		_companion.pair(state, action, _only(more, ["agent", "t"]))
+
+
+## Returns at once. [param more] may hold [code]agent[/code], [code]t[/code], a list of
+## [code]allowed[/code] actions, and for Mimic, a [code]learner[/code].
+func ask(state: Variant, more: Dictionary = {}) -> MimicAnswer:
+	_start()
+	_check_options("ask", more, _ASK_OPTIONS)
+	var answer: MimicAnswer = MimicAnswer.new()
+	answer.agent = more.get("agent")
+	if not is_live():
+		if _client != null:
+			answer._state = _client.written_state(state)
+		_decide(answer, state, more)
+		_announce_next_frame(answer)
+		return answer
+	var fields: Dictionary = _with_character(more)
+	if explains:
+		fields["explain"] = true
+	var reply: _Client.Answer = _client.ask(state, fields)
+	answer._reply = reply
+	answer._state = reply.state_json
+	_in_flight[answer] = more.duplicate(true)
+	reply.answered.connect(_on_reply.bind(answer), CONNECT_ONE_SHOT)
+	return answer
+
+
+## What the companion went on to do.
+func did(answer: MimicAnswer, action: Variant) -> void:
+	if answer._decision != null:
+		_companion.did(answer._decision as _Companion.Decision, action)
+	elif answer._reply != null and _client != null:
+		_client.did(answer._reply as _Client.Answer, action)
+
+
+## The answer's action was right.
+func approve(answer: MimicAnswer) -> void:
+	_judge("approve", answer, null)
+
+
+## The answer's action was wrong. [param instead] is the action that would have been right.
+func reject(answer: MimicAnswer, instead: Variant = null) -> void:
+	_judge("reject", answer, instead)
+
+
+## An episode has ended. [param more] may hold [code]agent[/code], and for Mimic,
+## [code]outcome[/code] and [code]discard[/code].
+func episode(more: Dictionary = {}) -> void:
+	_start()
+	_check_options("episode", more, ["agent", "outcome", "discard"])
+	if _client != null:
+		_client.episode(more)
+	_companion.end_episode(more.get("agent"))
+
+
+## For Mimic's map. Each entity has an id, a kind, x and y. [param image] is a PNG's or JPEG's bytes.
+func scene(t: float, entities: Variant = null, image: Variant = null) -> void:
+	_start()
+	if _client != null:
+		_client.scene(t, entities, image)
+
+
+## Await this to go on once every pair so far is learned. Without Mimic, it learns them in the call.
+func synchronize() -> Signal:
+	_start()
+	while not is_live() and _companion.learn(learning_budget):
+		pass
+	return (Engine.get_main_loop() as SceneTree).process_frame if _client == null else _client.synchronize().answered
+
+
+## Whether Mimic is connected, and so gives the answers.
+func is_live() -> bool:
+	return _client != null and _client.connected
+
+
+## What it has learned in the game, to store with the player's save. Mimic opens the text as a log.
+func save_learned() -> String:
+	_start()
+	return _companion.save_learned()
+
+
+## Takes up a text from [method save_learned]. Returns "" if all is well, or else what went wrong.
+func load_learned(text: String) -> String:
+	_start()
+	var trouble: String = _companion.load_learned(text)
+	if trouble != "":
+		_report(trouble)
+	return trouble
+
+
+## Forgets what it has learned in the game, so that it plays as it was shipped.
+func forget_learned() -> void:
+	_start()
+	_companion.forget_learned()
+
+
+# Other nodes may call before this one is ready.
+func _start() -> void:
+	if _companion == null:
+		_companion = _Companion.new()
+		_companion.problem.connect(_on_companion_problem)
+		_companion.max_pairs = max_pairs
+		var trouble: String = "" if companion_file == "" else _companion.open(companion_file)
+		if trouble != "":
+			_report.call_deferred(trouble)
+	if _client == null and _may_connect():
+		var given: String = OS.get_environment("MIMIC_PORT")
+		var options: Dictionary = {"host": host, "port": given.to_int() if given.is_valid_int() else port}
+		options["game"] = ProjectSettings.get_setting("application/config/name", "")
+		options.merge(client_options, true)
+		_client = _Client.new(options)
+		_client.is_optional = true
+		_client.problem.connect(_report)
+		add_child(_client, false, Node.INTERNAL_MODE_FRONT)
+
+
+func _may_connect() -> bool:
+	return connection == Connection.ALWAYS or (connection == Connection.DEBUG_BUILDS and OS.is_debug_build())
+
+
+func _disconnect() -> void:
+	if _client != null:
+		_answer_in_flight()
+		_client.queue_free()
+		_client = null
+
+
+func _follow_pause(is_wanted: bool) -> void:
+	# A pause that the game made itself is not Mimic's to end.
+	if is_wanted != _has_paused_tree and not (is_wanted and get_tree().paused):
+		_has_paused_tree = is_wanted
+		get_tree().paused = is_wanted
+
+
+func _decide(answer: MimicAnswer, state: Variant, more: Dictionary) -> void:
+	var decision: _Companion.Decision = _companion.decide(state, _only(more, ["agent", "t", "allowed"]))
+	answer._decision = decision
+	answer._fill(decision)
+	if decision.action == null:
+		answer.reason = answer.explanation
+
+
+func _on_reply(_reply: _Client.Answer, answer: MimicAnswer) -> void:
+	if _in_flight.has(answer):
+		_settle(answer)
+		answered.emit(answer)
+		answer._announce(answer)
+
+
+# If the connection went first, the state is read back as it was sent, since the game has moved on.
+func _settle(answer: MimicAnswer) -> void:
+	var reply: _Client.Answer = answer._reply as _Client.Answer
+	var more: Dictionary = _in_flight[answer]
+	_in_flight.erase(answer)
+	if reply.decision == null and reply.state_json != null and not is_live():
+		_decide(answer, JSON.parse_string(reply.state_json.text), more)
+		return
+	answer.is_live = true
+	answer.reason = "" if reply.reason == null else str(reply.reason)
+	answer._fill(reply)
+
+
+func _answer_in_flight() -> void:
+	if is_instance_valid(_client):
+		_client.close()
+	for answer: MimicAnswer in _in_flight.keys():
+		_settle(answer)
+		_announce_next_frame(answer)
+
+
+# The scene tree emits the answer's signal, so an await resumes even if this node is gone by then.
+func _announce_next_frame(answer: MimicAnswer) -> void:
+	var tree: SceneTree = Engine.get_main_loop() as SceneTree
+	if tree != null:
+		answer.answered.connect(_pass_on, CONNECT_ONE_SHOT)
+		tree.process_frame.connect(answer._announce.bind(answer), CONNECT_ONE_SHOT)
+
+
+func _pass_on(answer: MimicAnswer) -> void:
+	answered.emit(answer)
+
+
+# A verdict on one of the game's own answers also goes to Mimic, now or when it connects.
+func _judge(verdict: String, answer: MimicAnswer, instead: Variant) -> void:
+	if answer.is_live and _client != null:
+		if verdict == "approve":
+			_client.approve(answer._reply as _Client.Answer)
+		else:
+			_client.reject(answer._reply as _Client.Answer, instead)
+	elif answer._decision == null or answer.action == null:
+		_report("There is nothing to %s: the answer has no action, or Mimic gave it and has gone." % verdict)
+	else:
+		if verdict == "approve":
+			_companion.approve(answer._decision as _Companion.Decision)
+		else:
+			_companion.reject(answer._decision as _Companion.Decision, instead)
+		if _client != null and answer._state != null:
+			_client.send(_with_character(answer._verdict(verdict, instead)))
+
+
+func _with_character(fields: Dictionary) -> Dictionary:
+	var own: Dictionary = fields.duplicate()
+	if character != "":
+		own["character"] = character
+	return own
+
+
+func _only(more: Dictionary, options: Array[String]) -> Dictionary:
+	var kept: Dictionary = {}
+	for option: String in options:
+		if more.has(option):
+			kept[option] = more[option]
+	return kept
+
+
+func _check_options(method: String, more: Dictionary, options: Array[String]) -> void:
+	for option: Variant in more:
+		if not options.has(str(option)):
+			_report("%s() has no option called %s. It has %s." % [method, option, ", ".join(options)])
+
+
+# While Mimic answers, it is Mimic's companion that a state must suit.
+func _on_companion_problem(text: String) -> void:
+	if not is_live():
+		_report(text)
+
+
+# The client and the runtime may find the same fault, and find it again every frame.
+func _report(text: String) -> void:
+	if Time.get_ticks_msec() >= _forget_reported_at:
+		_reported.clear()
+		_forget_reported_at = Time.get_ticks_msec() + _QUIET_MILLISECONDS
+	if _reported.has(text) or _reported.size() >= _PROBLEMS_AT_ONCE:
+		return
+	_reported.append(text)
+	if problem.get_connections().is_empty():
+		push_warning("Mimic: " + text)
+	else:
+		problem.emit(text)

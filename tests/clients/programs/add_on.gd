@@ -1,0 +1,156 @@
+# Uses the add-on as a game would, beside loose copies of the client and the runtime, and prints what it saw.
+# MIMIC_PORT is a port that the test holds and never listens on.
+extends SceneTree
+
+const LooseClient = preload("res://mimic.gd")
+const LooseCompanion = preload("res://mimic_companion.gd")
+
+var seen = {}
+var port = int(OS.get_environment("MIMIC_PORT"))
+
+
+func _initialize():
+	create_timer(20).timeout.connect(quit)
+	await process_frame
+	for part in [nodes_and_agents, awaits, unusable_states, changing_over, overlays]:
+		await part.call()
+	print(JSON.stringify(seen))
+	quit()
+
+
+func frames(count):
+	for _frame in count:
+		await process_frame
+
+
+func added(node, parent = root):
+	parent.add_child(node)
+	return node
+
+
+func shipped():
+	var mimic = MimicController.new()
+	mimic.companion_file = "res://companion.json"
+	return added(mimic)
+
+
+func nodes_and_agents():
+	var client = added(LooseClient.new({"record_to": "res://nodes.jsonl"}))
+	var nodes = [RigidBody2D.new(), CharacterBody3D.new(), RigidBody3D.new(), Marker2D.new(), Marker2D.new()]
+	nodes[0].name = "Ally"
+	nodes[1].name = "Ally"
+	for node in nodes:
+		client.pair(node, "Wait", {"agent": node})
+	nodes[0].name = "Renamed"
+	client.episode({"agent": nodes[0]})
+	var plain = RefCounted.new()
+	client.episode({"agent": plain})
+	var companion = LooseCompanion.new()
+	companion.open("res://companion.json")
+	companion.decide({"health": 1}, {"agent": plain})
+	seen.agent_references = plain.get_reference_count()
+	client.free()
+	for node in nodes:
+		node.free()
+
+
+func awaits():
+	var resumed = []
+	var wait = func(title, reply):
+		await reply
+		resumed.append(title)
+	for ending in ["removed", "closed", "freed", "freed outside the tree"]:
+		var client = LooseClient.new({"port": port})
+		if ending != "freed outside the tree":
+			added(client)
+		wait.call(ending, client.ask({"health": 1}).answered)
+		if ending == "removed":
+			root.remove_child(client)
+			await frames(2)
+			wait.call("asked when closed", client.ask({"health": 1}).answered)
+		elif ending == "closed":
+			client.close()
+		if not ending.begins_with("freed"):
+			await frames(2)
+			resumed.append("then freed")
+		client.free()
+		await frames(2)
+	var mimic = shipped()
+	wait.call("controller", mimic.ask({"health": 1}).answered)
+	wait.call("controller's sync", mimic.synchronize())
+	mimic.free()
+	await frames(2)
+	seen.resumed = resumed
+
+
+func unusable_states():
+	seen.problems = []
+	var mimic = shipped()
+	mimic.problem.connect(seen.problems.append)
+	for state in [{"health": null, "gold": 1}, {"me": root}, {"me": root}, {"hp": 5, "at": Vector2.ONE}]:
+		mimic.ask(state)
+	mimic.ask({"health": 1}, {"alowed": []})
+	mimic.free()
+
+
+# Against a host that welcomes the game, pauses it, and goes without an answer.
+func changing_over():
+	var server = TCPServer.new()
+	server.listen(0, "127.0.0.1")
+	var mimic = MimicController.new()
+	mimic.companion_file = "res://companion.json"
+	mimic.character = "healer"
+	mimic.client_options = {"port": server.get_local_port()}
+	added(mimic)
+	var before = mimic.ask({"health": 25})
+	seen.before = [before.done, before.is_live, before.action, before.explanation]
+	mimic.reject(before, "Flee")
+	seen.corrected = mimic.ask({"health": 25}).action
+	while not server.is_connection_available():
+		await process_frame
+	var link = server.take_connection()
+	server.stop()
+	link.put_data('{"type": "welcome", "acked": 0}\n{"type": "pause"}\n'.to_utf8_buffer())
+	await mimic.live_changed
+	var state = {"health": 95}
+	var in_flight = mimic.ask(state)
+	state.health = 5
+	var sent = ""
+	while not '"ask"' in sent:
+		await process_frame
+		sent += link.get_utf8_string(link.get_available_bytes())
+	seen.sent = Array(sent.split("\n", false)).slice(1).map(JSON.parse_string)
+	seen.paused = [paused]
+	link.put_data('{"type": "ack", "seq": 1}\n'.to_utf8_buffer())
+	await frames(2)
+	link.disconnect_from_host()
+	await in_flight.answered
+	seen.in_flight = [in_flight.is_live, in_flight.action]
+	await frames(2)
+	seen.paused.append(paused)
+	mimic.free()
+
+
+func overlays():
+	root.size = Vector2i(960, 600)
+	var mimic = shipped()
+	var flat = added(Node2D.new())
+	var solid = added(Node3D.new())
+	flat.position = Vector2(200, 300)
+	solid.position = Vector3(0, -2, -10)
+	added(Camera3D.new())
+	var panels = [flat, solid].map(func(body): return added(MimicOverlay.new(), body).get_child(0, true))
+	mimic.approve(mimic.ask({"health": 90}, {"agent": solid}))
+	mimic.reject(mimic.ask({"health": 10}, {"agent": "someone else"}), "[b]Run[/b]")
+	mimic.ask({"health": 10}, {"agent": flat})
+	await frames(4)
+	seen.overlays = panels.map(func(panel): return panel.find_children("", "Label", true, false)[0].text)
+	seen.feet = panels.map(func(panel): return [panel.get_rect().get_center().x, panel.get_rect().end.y])
+	var key = InputEventKey.new()
+	key.keycode = KEY_N
+	key.pressed = true
+	root.push_input(key)
+	seen.after_key = [10, 90].map(func(health): return mimic.ask({"health": health}).action)
+	solid.position.z = 10
+	await frames(2)
+	seen.behind_the_camera = panels[1].visible
