@@ -15,11 +15,11 @@ import pytest
 
 from mimica import MimicError, Session
 from mimica.data.events import DRAFT, LogImported, Merge, Rule
-from mimica.data.play_events import Receipt
+from mimica.data.play_events import DIGEST, Receipt
 from mimica.host.resume import ResumeState
 from mimica.storage import DamagedSession, Journal, codec, salvage
 from mimica.storage.database import FORMAT_VERSION
-from tests.made import HURT, RICH, answers, play, session_of, write_log
+from tests.made import HURT, RICH, answers, play, session_of, table_of, write_log
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
 
@@ -386,6 +386,18 @@ def test_one_corrupt_event_is_noticed_and_the_rest_salvaged(path, tmp_path, lost
     assert Session.open(tmp_path / "new.mimic").classify(RICH) == ("Build" if left[0] else "Wait")
     with pytest.raises(MimicError, match="already exists"):
         salvage(path, tmp_path / "new.mimic")
+
+
+def test_salvage_keeps_no_receipt_for_pairs_that_it_lost(path, tmp_path):
+    with contextlib.closing(Journal(path)) as journal:
+        journal.read_into(list)
+        journal.claim()
+        pairs = table_of(play(5))
+        journal.append_rows([codec.encode(pairs), codec.encode_packed([Receipt("game", 1, bytes(5 * DIGEST))])])
+    sql(path, "UPDATE events SET checksum = 0 WHERE id = (SELECT max(id) - 1 FROM events)")
+    salvage(path, tmp_path / "new.mimic")
+    with contextlib.closing(Journal(tmp_path / "new.mimic")) as journal:
+        assert not any(isinstance(event, Receipt) for event in journal.read_into(list))
 
 
 def test_a_log_can_be_imported_again_after_salvage_lost_its_pairs(path, tmp_path):

@@ -12,7 +12,7 @@ import msgspec
 from mimica.data.bookmarks import Bookmark
 from mimica.data.events import Change, Event, LogImported, Retrain
 from mimica.data.pair_table import Pair, PairTable
-from mimica.data.play_events import Scene
+from mimica.data.play_events import FollowPosition, Receipt, Scene
 from mimica.data.wording import count
 from mimica.storage import codec, packing
 from mimica.storage.database import DamagedSession
@@ -93,6 +93,9 @@ def _sound_events(damaged: Path) -> list[Event]:
                     break
                 sound = codec.decode(row[1], row[2])
                 has_gap |= bool(failures) and sound is not None
+                if failures and sound and not any(isinstance(event, PairTable | Pair) for event in sound):
+                    # These follow the pairs that they vouch for, which are the ones that were just lost.
+                    sound = [event for event in sound if not isinstance(event, Receipt | FollowPosition)]
                 after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
                 events += sound or []
             return list(map(_detached, events)) if has_gap else events
