@@ -71,7 +71,16 @@ def test_it_changes_over_both_ways_and_loses_nothing(language, stand_in, tmp_pat
         assert unread.startswith("Nothing was loaded") and "shares no feature" in foreign
 
         stand_in.welcome(acked=3)
-        assert call("until_live", "ask health 25", "close").action == "Flee"
+        assert call("until_live", "usual_timeout", "ask health 25", "until_answered").action == "Flee"
+        # Mimic hangs with the connection open, and nothing more waits for it or is asked of it.
+        assert call("no_timeout", "sync", "ask health 25", "until_answered").action == "Flee"
+        stand_in.send(type="decision", id=stand_in.read()["id"], decision=8, action="Hide")
+        call("until_live", "ask health 30", "update")
+        did, ask = sorted(stand_in.read_many(2), key=lambda line: line["type"], reverse=True)
+        assert (did, ask["state"]) == ({"type": "did", "decision": 8, "action": "Flee"}, {"health": 30})
+        stand_in.send(type="decision", id=ask["id"], decision=9, action="Hide")
+        assert call("until_answered").action == "Hide"
+        assert call("ask health 25", "close").action == "Flee"
 
 
 def test_without_a_file_it_says_so_and_learns_from_nothing(stand_in, tmp_path):

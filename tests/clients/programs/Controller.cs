@@ -12,6 +12,8 @@ static class Controller
         var problems = new List<string>();
         var mimic = new MimicController(
             arguments[0], port: int.Parse(arguments[1]), character: "healer", onProblem: problems.Add);
+        var usualTimeout = mimic.AnswerTimeout;
+        mimic.AnswerTimeout = double.PositiveInfinity;
         var state = new Dictionary<string, object>();
         Answer answer = null, called = null;
         Action<Func<bool>> playUntil = isOver =>
@@ -31,6 +33,9 @@ static class Controller
             else if (words[0] == "reject") mimic.Reject(answer, words[1]);
             else if (words[0] == "until_answered") playUntil(() => called == answer);
             else if (words[0] == "until_live") playUntil(() => mimic.IsLive);
+            else if (words[0] == "usual_timeout") mimic.AnswerTimeout = usualTimeout;
+            else if (words[0] == "no_timeout") mimic.AnswerTimeout = double.PositiveInfinity;
+            else if (words[0] == "update") mimic.Update();
             else if (words[0] == "sync") mimic.Sync().Wait(60);
             else if (words[0] == "forget") mimic.Companion.ForgetLearned();
             else if (words[0] == "save") System.IO.File.WriteAllText("save.jsonl", mimic.SaveLearned());

@@ -20,6 +20,7 @@ static class UnityScene
         mimic.port = int.Parse(arguments[0]);
         mimic.connect = (ConnectionMode)Enum.Parse(typeof(ConnectionMode), arguments[1]);
         mimic.character = "forager";
+        mimic.answerTimeout = 60;
         var sample = stage.AddComponent<ForagingSample>();
 #if UNITY_EDITOR
         while (!mimic.IsLive) Thread.Sleep(10);

@@ -12,7 +12,7 @@ var port = int(OS.get_environment("MIMIC_PORT"))
 func _initialize():
 	create_timer(20).timeout.connect(quit)
 	await process_frame
-	for part in [nodes_and_agents, awaits, unusable_states, changing_over, overlays]:
+	for part in [nodes_and_agents, awaits, unusable_states, changing_over, hanging, overlays]:
 		await part.call()
 	print(JSON.stringify(seen))
 	quit()
@@ -100,6 +100,7 @@ func changing_over():
 	var mimic = MimicController.new()
 	mimic.companion_file = "res://companion.json"
 	mimic.character = "healer"
+	mimic.answer_timeout = INF
 	mimic.client_options = {"port": server.get_local_port()}
 	added(mimic)
 	var before = mimic.ask({"health": 25})
@@ -128,6 +129,39 @@ func changing_over():
 	seen.in_flight = [in_flight.is_live, in_flight.action]
 	await frames(2)
 	seen.paused.append(paused)
+	mimic.free()
+
+
+# Against a host that hangs with the connection open, and later carries on.
+func hanging():
+	var server = TCPServer.new()
+	server.listen(0, "127.0.0.1")
+	var mimic = shipped()
+	mimic.client_options = {"port": server.get_local_port()}
+	mimic.connection = MimicController.Connection.ALWAYS
+	while not server.is_connection_available():
+		await process_frame
+	var link = server.take_connection()
+	link.put_data('{"type": "welcome", "acked": 0}\n'.to_utf8_buffer())
+	await mimic.live_changed
+	var first = mimic.ask({"health": 95})
+	OS.delay_msec(600)
+	await frames(2)
+	seen.hung = [first.done]
+	await first.answered
+	await mimic.synchronize()
+	seen.hung.append_array([first.action, mimic.is_live(), mimic.ask({"health": 5}).action])
+	link.put_data('{"type": "decision", "id": 1, "decision": 8, "action": "Hide"}\n'.to_utf8_buffer())
+	await mimic.live_changed
+	var next = mimic.ask({"health": 5})
+	link.put_data('{"type": "decision", "id": 2, "decision": 9, "action": "Hide"}\n'.to_utf8_buffer())
+	await next.answered
+	seen.recovered = [first.action, next.action]
+	var sent = ""
+	while not '"did"' in sent:
+		await process_frame
+		sent += link.get_utf8_string(link.get_available_bytes())
+	seen.told = JSON.parse_string(sent.split("\n")[2])
 	mimic.free()
 
 

@@ -4,6 +4,7 @@ extends SceneTree
 
 func _initialize():
 	var meadow = load("res://example/meadow.tscn").instantiate()
+	meadow.get_node("Mimic").answer_timeout = INF
 	root.add_child(meadow)
 	meadow.get_node("Mimic").answered.connect(_on_answered.bind(meadow.get_node("Companion/Overlay")))
 

@@ -33,6 +33,9 @@ namespace Mimic
         readonly Queue<Action> callbacks = new Queue<Action>();
         bool wasLive, closed, inCallbacks;
 
+        // The ask that Mimic last failed to answer in time.
+        Answer overdue;
+
         /// <param name="file">The path of an exported companion. With neither this nor json, it starts empty.</param>
         /// <param name="json">The text of one, where the engine has no path for it.</param>
         public MimicController(
@@ -54,11 +57,17 @@ namespace Mimic
                 };
         }
 
-        /// <summary>Whether Mimic is connected, and so gives the answers.</summary>
-        public bool IsLive => !closed && client?.Connected == true;
+        bool IsConnected => !closed && client?.Connected == true;
+        bool IsSilent => overdue?.Done == false;
+
+        /// <summary>Whether Mimic is connected and replying, and so gives the answers.</summary>
+        public bool IsLive => IsConnected && !IsSilent;
 
         /// <summary>Whether the designer has asked the game to pause.</summary>
-        public bool Paused => IsLive && client.Paused;
+        public bool Paused => IsConnected && client.Paused;
+
+        /// <summary>How many seconds an ask waits for Mimic. Then the game answers, until Mimic replies.</summary>
+        public double AnswerTimeout { get; set; } = 0.5;
 
         /// <summary>About how long each Update may spend on learning.</summary>
         public double LearningMilliseconds { get; set; } = 1;
@@ -120,7 +129,7 @@ namespace Mimic
         /// <summary>For Mimic's map. Each entity has id, kind, x and y. The image is a PNG or a JPEG.</summary>
         public void Scene(double t, IEnumerable entities = null, byte[] image = null)
         {
-            if (IsLive) client.Scene(t, entities, image);
+            if (IsConnected) client.Scene(t, entities, image);
         }
 
         /// <summary>Done when everything before it is learned, by Mimic if that is there.</summary>
@@ -128,12 +137,12 @@ namespace Mimic
         {
             var synced = new Synced();
             if (then != null) synced.Callback = () => then(synced);
-            var live = closed ? null : client?.Sync();
+            var live = closed || IsSilent ? null : client?.Sync();
             synced.Pursue = seconds =>
             {
                 var deadline = Clock.Now + seconds;
                 if (closed) synced.Fill(Failure(Closed));
-                else if (live != null && !live.Wait(seconds)) return;
+                else if (live != null && !IsSilent && !live.Wait(seconds)) return;
                 else if (live?.Pairs != null) synced.Fill(new Fields { { "pairs", (double)live.Pairs } });
                 else if (!Companion.Learn((deadline - Clock.Now) * 1000)) synced.Fill(new Fields());
             };
@@ -192,16 +201,25 @@ namespace Mimic
 
         void AskMimic(Answer answer, object state, object agent, double? t, IEnumerable allowed, bool explain)
         {
-            var live = client.Ask(state, null, agent, t, allowed, null, character, explain);
+            // If Mimic's answer comes too late, its record must say what the companion did instead.
+            Action<Answer> correct = late =>
+            {
+                if (answer.Local != null && answer.Action != null) client.Did(late, answer.DoneInstead ?? answer.Value);
+            };
+            var live = client.Ask(state, correct, agent, t, allowed, null, character, explain);
+            var deadline = Clock.Now + AnswerTimeout;
             // The game's objects will have moved on by the time that the connection is found to be lost.
             var options = Copy(allowed, true);
             answer.State = live.State;
             wasLive = true;
             answer.Pursue = seconds =>
             {
-                if (!live.Wait(seconds)) return;
+                var left = IsSilent ? 0 : deadline - Clock.Now;
+                var hasCome = live.Wait(Math.Min(seconds, left));
+                if (!hasCome && seconds < left) return;
+                if (!hasCome && !IsSilent) overdue = live;
                 answer.Connection = live.Connection;
-                if (live.Decision != null || live.State == null) answer.Fill(live.Received);
+                if (hasCome && (live.Decision != null || live.State == null)) answer.Fill(live.Received);
                 else AskCompanion(answer, Restored(live.State), agent, t, (IEnumerable)Restored(options), explain);
             };
         }

@@ -13,7 +13,7 @@ extends Node
 
 ## Emitted for each ask, just before the answer's own signal.
 signal answered(answer: MimicAnswer)
-## Emitted when Mimic connects or goes.
+## Emitted when Mimic starts or stops giving the answers.
 signal live_changed(live: bool)
 ## A sentence about something that went wrong. With nothing connected, it becomes a warning.
 signal problem(text: String)
@@ -32,6 +32,7 @@ const _PAIR_OPTIONS: Array[String] = ["agent", "t", "role", "context"]
 const _ASK_OPTIONS: Array[String] = ["agent", "t", "allowed", "learner"]
 const _QUIET_MILLISECONDS: int = 5000
 const _PROBLEMS_AT_ONCE: int = 5
+const _LONGEST_FRAME_SECONDS: float = 0.1
 
 ## A companion that Mimic exported. It is read once, when the node is ready or is first called.
 @export_file("*.json") var companion_file: String = ""
@@ -66,6 +67,8 @@ const _PROBLEMS_AT_ONCE: int = 5
 	set(number):
 		port = number
 		_disconnect()
+## How long an ask waits for Mimic. After that the game answers by itself, until Mimic replies.
+@export_range(0.05, 10.0, 0.05, "or_greater", "suffix:s") var answer_timeout: float = 0.5
 ## Whether Mimic sends its reason with each answer. A [MimicOverlay] turns this on.
 @export var explains: bool = false
 ## Whether the scene tree pauses when the designer pauses the game in Mimic.
@@ -75,8 +78,12 @@ const _PROBLEMS_AT_ONCE: int = 5
 
 var _client: _Client
 var _companion: _Companion
-# For each ask that Mimic has yet to answer: its options, by its MimicAnswer.
+# For each ask that Mimic has yet to answer: its options and when it was made, by its MimicAnswer.
 var _in_flight: Dictionary = {}
+# The ask that Mimic last failed to answer in time, and the clock that asks are timed by.
+var _overdue: _Client.Answer
+var _seconds: float = 0.0
+var _last_frame_at: int = Time.get_ticks_usec()
 var _was_live: bool = false
 var _has_paused_tree: bool = false
 var _reported: PackedStringArray = []
@@ -95,6 +102,7 @@ func _ready() -> void:
 
 func _process(_delta: float) -> void:
 	_start()
+	_time_asks()
 	if is_live() != _was_live:
 		_was_live = is_live()
 		# What its agents last did is out of date.
@@ -145,6 +153,7 @@ func ask(state: Variant, more: Dictionary = {}) -> MimicAnswer:
 	answer._reply = reply
 	answer._state = reply.state_json
 	_in_flight[answer] = more.duplicate(true)
+	_in_flight[answer]["asked_at"] = _seconds
 	reply.answered.connect(_on_reply.bind(answer), CONNECT_ONE_SHOT)
 	return answer
 
@@ -153,7 +162,7 @@ func ask(state: Variant, more: Dictionary = {}) -> MimicAnswer:
 func did(answer: MimicAnswer, action: Variant) -> void:
 	if answer._decision != null:
 		_companion.did(answer._decision as _Companion.Decision, action)
-	elif answer._reply != null and _client != null:
+	if answer._reply != null and _client != null:
 		_client.did(answer._reply as _Client.Answer, action)
 
 
@@ -189,12 +198,14 @@ func synchronize() -> Signal:
 	_start()
 	while not is_live() and _companion.learn(learning_budget):
 		pass
-	return (Engine.get_main_loop() as SceneTree).process_frame if _client == null else _client.synchronize().answered
+	if _client == null or _is_silent():
+		return (Engine.get_main_loop() as SceneTree).process_frame
+	return _client.synchronize().answered
 
 
-## Whether Mimic is connected, and so gives the answers.
+## Whether Mimic is connected and replying, and so gives the answers.
 func is_live() -> bool:
-	return _client != null and _client.connected
+	return _client != null and _client.connected and not _is_silent()
 
 
 ## What it has learned in the game, to store with the player's save. Mimic opens the text as a log.
@@ -249,6 +260,24 @@ func _disconnect() -> void:
 		_client = null
 
 
+func _is_silent() -> bool:
+	return _overdue != null and not _overdue.done
+
+
+# The client sends and receives only between frames, so one long frame is not held against Mimic.
+func _time_asks() -> void:
+	var now: int = Time.get_ticks_usec()
+	_seconds += minf((now - _last_frame_at) / 1e6, _LONGEST_FRAME_SECONDS)
+	_last_frame_at = now
+	for answer: MimicAnswer in _in_flight.keys():
+		if not _is_silent():
+			if _seconds - _in_flight[answer]["asked_at"] < answer_timeout:
+				return
+			_overdue = answer._reply as _Client.Answer
+		_settle(answer)
+		_announce_next_frame(answer)
+
+
 func _follow_pause(is_wanted: bool) -> void:
 	# A pause that the game made itself is not Mimic's to end.
 	if is_wanted != _has_paused_tree and not (is_wanted and get_tree().paused):
@@ -264,14 +293,17 @@ func _decide(answer: MimicAnswer, state: Variant, more: Dictionary) -> void:
 		answer.reason = answer.explanation
 
 
-func _on_reply(_reply: _Client.Answer, answer: MimicAnswer) -> void:
+func _on_reply(reply: _Client.Answer, answer: MimicAnswer) -> void:
 	if _in_flight.has(answer):
 		_settle(answer)
 		answered.emit(answer)
 		answer._announce(answer)
+	elif _client != null and not answer.is_live and answer.action != null:
+		# Mimic's answer came too late, so its record must say what the companion did instead.
+		_client.did(reply, answer.value if reply.done_instead == null else reply.done_instead)
 
 
-# If the connection went first, the state is read back as it was sent, since the game has moved on.
+# If Mimic went or fell silent first, the state is read back as it was sent, since the game has moved on.
 func _settle(answer: MimicAnswer) -> void:
 	var reply: _Client.Answer = answer._reply as _Client.Answer
 	var more: Dictionary = _in_flight[answer]

@@ -42,6 +42,10 @@ namespace Mimic
         [Tooltip("The port that Mimic shows when you press Attach.")]
         public int port = MimicClient.DefaultPort;
 
+        [Tooltip("How many seconds an ask waits for Mimic. Then the game answers by itself, until Mimic replies.")]
+        [Min(0)]
+        public float answerTimeout = 0.5f;
+
         [Tooltip("Needed only if Mimic was started with a token. It is saved in the scene, and so is in every build.")]
         public string token = "";
 
@@ -59,7 +63,7 @@ namespace Mimic
 
         public MimicController Controller => controller ?? (controller = Open());
 
-        /// <summary>Whether Mimic is connected, and so gives the answers.</summary>
+        /// <summary>Whether Mimic is connected and replying, and so gives the answers.</summary>
         public bool IsLive => Controller.IsLive;
 
         /// <summary>Whether the designer has asked the game to pause.</summary>
@@ -116,6 +120,7 @@ namespace Mimic
                 host: host, port: port, token: token == "" ? null : token, game: Application.productName,
                 parts: axes.Length == 0 ? null : Array.ConvertAll(axes, Declaration), onProblem: Report);
             opened.Companion.MaxPairs = maxPairs;
+            opened.AnswerTimeout = answerTimeout;
             return opened;
         }
 
