@@ -1,23 +1,28 @@
 """How well a shipped companion learns another player, beside Mimic trained on the same pairs.
 
-Run it as `python -m tests.benchmarks.learning [csharp | godot4] [WORLDS]`. It never calls `learn`.
+Run it as `python -m tests.benchmarks.learning [match] [play] [time]`. The games need the `bench` extra.
 """
 
+import functools
 import json
+import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from statistics import fmean, median
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
 from mimica import Session
 from tests.benchmarks.planted import _feature, _random_tree, _rule_list
+from tests.clients.csharp import PLAIN, csharp_command
 from tests.runtimes.learning import actions_in, asks, exported, match, pairs, results, session_from, start
+from tests.runtimes.players import LANGUAGES, PROGRAMS
 from tests.shared import LOGS
 
 LEARNERS, PAIRS, FRESH, LESSON = ("tree", "knn", "bayes"), 3000, 500, 36
+WORLDS, EPISODES, TIMINGS = 9, 10, 3
 RECORDINGS = ("fighter.csv", "godot-car.json", "lander.csv", "pacman-2.arff", "torcs.csv", "unity-button.demo")
 
 
@@ -87,8 +92,8 @@ def files_of(world, folder):
     return {learner: {name: exported(own, learner, folder) for name, own in sessions.items()} for learner in LEARNERS}
 
 
-def measure(world, files, language):
-    """Figures in points, and the microseconds of each pair and each ask while it learned the other style."""
+def measure(world, files):
+    """Figures in points. The runtime gets its pairs in a tight loop, and `learn` is never called."""
     other, same = asks(world.fresh_other), asks(world.fresh_same)
     scripts = {name: start(files[name]) + other for name in ("other", "both")}
     scripts["learned"] = start(files["shipped"]) + pairs(world.other) + other
@@ -101,7 +106,7 @@ def measure(world, files, language):
         scripts["as shipped"] = start(files["first"]) + asks(unshown)
         scripts["unshown"] = start(files["first"]) + pairs(shown) + asks(unshown)
         scripts["new"] = start(files["first"]) + pairs(world.same[:1000] + lesson) + asks(rare)
-    own = results(language, scripts)
+    own = results("csharp", scripts)
     learned, before = match(own["learned"], world.fresh_other), match(own[0], world.fresh_same)
     figures = {"Match with the other style": learned}
     figures["Less Mimic's, trained on those pairs"] = learned - match(own["other"], world.fresh_other)
@@ -112,34 +117,117 @@ def measure(world, files, language):
         kept = zip(*(actions_in(own[name], len(unshown)) for name in ("as shipped", "unshown")), strict=True)
         figures["Answers kept where the player never was"] = fmean(one == two for one, two in kept)
         figures[f"A new action taken up, after {LESSON} pairs"] = match(own["new"], [(s, "new") for s, _ in rare])
-    times = [each.microseconds for each in own["learned"][1:]]
-    return {name: 100 * share for name, share in figures.items()}, times[: -len(other)], times[-len(other) :]
+    return {name: 100 * share for name, share in figures.items()}
 
 
-def main(language="csharp", worlds="9"):
+def print_table(title, columns, rows):
+    print(f"\n| {title} | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+    for name, cells in rows.items():
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def by_match(folder):
     entries = json.loads((LOGS / "manifest.json").read_text(encoding="utf-8")) if LOGS.exists() else []
     groups = {
-        "generated": map(generated, range(int(worlds))),
-        "recorded": (recorded(entry) for entry in entries if entry["file"] in RECORDINGS),
+        "Generated worlds": map(generated, range(WORLDS)),
+        "Public logs": (recorded(entry) for entry in entries if entry["file"] in RECORDINGS),
     }
-    cells, times = defaultdict(lambda: defaultdict(list)), defaultdict(list)
-    for group, world in ((group, world) for group, own in groups.items() for world in own):
-        with tempfile.TemporaryDirectory() as folder:
+    for group, worlds in groups.items():
+        cells = defaultdict(lambda: defaultdict(list))
+        for world in worlds:
             for learner, files in files_of(world, folder).items():
-                figures, pairing, asking = measure(world, files, language)
+                figures = measure(world, files)
                 print(world.name, learner, *(f"{each:.1f}" for each in figures.values()), file=sys.stderr)
                 for name, figure in figures.items():
-                    cells[f"{name}: {group}"][learner].append(figure)
-                times["pair"] += pairing[10:]
-                times["decide"] += asking[10:]
-    print(
-        "| Points: the mean, and the worst | " + " | ".join(f"`{each}`" for each in LEARNERS) + " |\n|---|---|---|---|"
-    )
-    for name, row in sorted(cells.items()):
-        print(f"| {name} | " + " | ".join(f"{fmean(own):.1f} ({min(own):.1f})" for own in row.values()) + " |")
-    for call, own in times.items():
-        print(f"{call}, ms: median {median(own) / 1e3}, 99% {np.quantile(own, 0.99) / 1e3:.2f}, most {max(own) / 1e3}")
+                    cells[name][learner].append(figure)
+        rows = {name: [f"{fmean(own):.1f} ({min(own):.1f})" for own in row.values()] for name, row in cells.items()}
+        print_table(f"{group}: mean (worst)", LEARNERS, rows)
+
+
+def _demonstration(game, teach):
+    rows, seed = [], 0
+    while len(rows) < PAIRS:
+        world, seed = game.make(), seed + 1
+        state, is_over, end = world.reset(seed), False, len(rows) + game.steps
+        while not is_over and len(rows) < end:
+            action = teach(state)
+            named = dict(zip(game.actions, action, strict=True)) if game.limit else game.actions[action]
+            rows.append((dict(zip(game.features, state, strict=True)), named))
+            state, _, is_over = world.step(action)
+    return rows[:PAIRS]
+
+
+def _return_after(game, script):
+    """The mean return of the C# runtime, once it has had a script."""
+    from tests.benchmarks.play import SCORED_FROM, mean_return
+
+    command = [*csharp_command(*PLAIN, PROGRAMS / "Learner.cs"), "piped"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runtime:
+
+        def call(message):
+            print(json.dumps(message), file=runtime.stdin, flush=True)
+            return json.loads(runtime.stdout.readline())[0]
+
+        def choose(seed, state):
+            value = call({"type": "ask", "state": dict(zip(game.features, state, strict=True)), "agent": seed})[1]
+            return tuple(value[axis] for axis in game.actions) if game.limit else game.actions.index(value)
+
+        for message in script:
+            call(message)
+        seeds = range(SCORED_FROM, SCORED_FROM + EPISODES)
+        return mean_return(game, seeds, lambda states: [choose(*each) for each in states.items()])
+
+
+def _contrary(game, state):
+    """A script that turns the sign of each axis, or with keys, of each number that it sees."""
+    return tuple(-each for each in game.teach(state)) if game.limit else game.teach([-each for each in state])
+
+
+def by_play(folder):
+    """A tree is shipped with a contrary script's play, and then watches the right one."""
+    from tests.benchmarks.public_games import GAMES
+
+    rows = {}
+    for name in ("cartpole", "lander", "lander-axes", "breakout"):
+        game = GAMES[name]
+        poor = _demonstration(game, functools.partial(_contrary, game))
+        good = _demonstration(game, game.teach)
+        kinds = dict.fromkeys(game.actions if game.limit else (), "axis")
+        shipped, own = (exported(session_from(each, folder, kinds=kinds), "tree", folder) for each in (poor, good))
+        scripts = (start(shipped), start(shipped) + pairs(good), start() + pairs(good), start(own))
+        rows[name] = [f"{_return_after(game, script):.0f}" for script in scripts]
+    print_table("Mean return", ("As shipped", "After the pairs", "With no file", "Mimic's, from those pairs"), rows)
+
+
+def by_time(folder):
+    """A call does the same work in every run, so its least time over a few runs leaves out the machine's noise."""
+    world, rows = generated(2), {}
+    files = files_of(world, folder)
+    for language, learner in ((language, learner) for language in LANGUAGES for learner in ("tree", "knn")):
+        scripts = {
+            "open": start(files[learner]["shipped"]) + pairs(world.other[:10]) + asks(world.fresh_other[:1]),
+            "pair": pairs(world.other[10:]),
+            "decide": asks(world.fresh_other[:100]),
+            "learn": pairs(world.same[:1]) + [{"type": "learn", "milliseconds": 1}] * 10,
+            "save": [{"type": "save"}] * 2,
+            "load": [{"type": "load"}],
+        }
+        runs = [results(language, scripts) for _ in range(TIMINGS)]
+        times = {
+            name: np.min([[each.microseconds for each in run[name]] for run in runs], 0) / 1000 for name in scripts
+        }
+        usual = (
+            f"{np.median(own):.2f} ({own.max():.1f})" for own in (times["pair"], times["decide"], times["learn"][1:])
+        )
+        rows[f"{language}, `{learner}`"] = [
+            *usual,
+            "{1:.0f} ({0:.0f})".format(*times["save"]),
+            f"{times['load'][0]:.0f}",
+        ]
+    print_table("Milliseconds: median (longest)", ("`pair`", "`decide`", "`learn(1)`", "Save", "Load"), rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[1:] or ("match", "play", "time"):
+            {"match": by_match, "play": by_play, "time": by_time}[part](scratch)

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from mimica import Session
+from tests.clients.godot import godot_command
 from tests.made import play
 from tests.runtimes.learning import FINISH, actions_in, asks, exported, match, pairs, results, session_from, start
-from tests.runtimes.players import LANGUAGES
+from tests.runtimes.players import LANGUAGES, run
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
 LEARNERS = ("tree", "knn", "bayes", "mlp")
+EXPLAINED = ("format-1", "format-1-paper", "format-2-axes")
 SAVE, LOAD, PROBLEMS = ({"type": name} for name in ("save", "load", "problems"))
 
 
@@ -63,6 +65,11 @@ def files(tmp_path_factory):
     return made | {"history": exported(session, "tree", folder)}
 
 
+def explained(name):
+    messages = map(json.loads, (FROZEN / f"{name}-play.jsonl").read_bytes().splitlines())
+    return [message | {"explain": True} for message in messages if message["type"] == "ask"][:60]
+
+
 def scripts(files):
     frozen = (FROZEN / "learned-1.jsonl").read_text(encoding="utf-8")
     with_secret = [(state | {"name": "secret 0"}, action) for state, action in OTHER]
@@ -93,6 +100,7 @@ def scripts(files):
         ],
         "ruled": start(files["ruled"]) + taught + asks([(JUDGED | {"zone": "east", "health": 9}, 0)], explain=True),
         "capped": [*start(), {"type": "max_pairs", "pairs": 40}, *at_once(pairs(FIRST[:60] + OTHER[:40])), SAVE],
+        **{name: start(FROZEN / f"{name}.json") + explained(name) for name in EXPLAINED},
         "frozen": [*start(), LOAD | {"text": frozen}, *asks(FRESH)],
         "damaged": [PROBLEMS, LOAD | {"text": "\x01 no save"}, *asks(FRESH)],
         "cut": [LOAD | {"text": frozen[: len(frozen) * 2 // 3]}, PROBLEMS, *asks(FRESH)],
@@ -203,10 +211,22 @@ def test_it_keeps_only_the_latest_pairs(ran):
 
 
 def test_both_languages_learn_and_say_the_same(played_in):
-    for name in ("knn", "bayes", "mlp", "load", "pad", "pad, no file", "new action", "verdicts", "version 1"):
+    for name in ("knn", "bayes", "mlp", "load", "pad", "pad, no file", "new action", "verdicts", *EXPLAINED):
         csharp, godot = ([each.value for each in played_in(own)[name] if type(each.value) is list] for own in LANGUAGES)
         assert [each[::2] for each in csharp] == [each[::2] for each in godot], name
     assert played_in("csharp")["capped"][-1].value == played_in("godot4")["capped"][-1].value
+
+
+def test_the_gdscript_runtime_still_plays_as_one_file(files, tmp_path):
+    calls = f'companion.open("{files["tree"].as_posix()}")\n\tvar decision = companion.decide({{"health": 5}})'
+    script = (
+        f'var companion = load("mimic_companion.gd").new()\n\t{calls}\n\tprint(decision.action, decision.explanation)'
+    )
+    (tmp_path / "alone.gd").write_text(f"extends SceneTree\nfunc _init():\n\tquit()\n\t{script}\n")
+    command = godot_command(tmp_path, "alone.gd")
+    for path in set(tmp_path.glob("mimic*.gd")) - {tmp_path / "mimic_companion.gd"}:
+        path.unlink()
+    assert "HealTo learn or to explain, the runtime needs" in run(command, tmp_path)
 
 
 def test_godot_3_learns_too(files):

@@ -47,6 +47,10 @@ class _Tally:
 	func missed():
 		return _missed / int(max(_pairs, 1))
 
+	# The share of its errors that what was learned mends.
+	func mended():
+		return _total / (_missed + 0.000000000001)
+
 
 # The values that some pairs have in one column.
 class _Extent:
@@ -76,6 +80,9 @@ var _overall = _Tally.new()
 # A lesson is a leaf in which the player steadily did something else, with the extents of its pairs.
 var _lessons = {}
 var _shown = []
+# It differs if the player has another style throughout, and not only here and there.
+var _differs = false
+var _has_momentum = false
 var _columns = []
 var _clocks = []
 var _actions = []
@@ -94,7 +101,6 @@ var _trial_loss = 0.0
 var _plain_loss = 0.0
 var _half = []
 var _sums = null
-var _are_frames = false
 var _leaf = 0
 var _losses = []
 var _rows = []
@@ -153,14 +159,16 @@ func _cells(state):
 func _is_better(leaf, shipped):
 	if not (_is_whole and _has_shipped):
 		return _is_whole
+	# Two ways of steering do not mix.
+	if _has_momentum and _differs:
+		return true
 	var here = _by_leaf.get(_key(leaf, shipped))
 	var anywhere = _by_shipped.get(_key("", shipped))
 	# If the file's learner never said this in so many pairs, the player has not been in this situation.
 	if anywhere == null or (here == null and _grown.branches[leaf].size >= WELL_KNOWN_LEAF):
 		return false
-	var is_clear = _overall.lead() > CLEAR
-	var needed = LIKELY if is_clear else CLEAR
-	if anywhere.missed() > 0.5 and (anywhere.lead() > needed or (is_clear and _overall.missed() > 0.5)):
+	var needed = LIKELY if _overall.lead() > CLEAR else CLEAR
+	if anywhere.missed() > 0.5 and (anywhere.lead() > needed or _differs):
 		return here == null or here.missed() > 0.25
 	if here != null and (here.lead() > needed or here.lead() < -LIKELY):
 		return here.lead() > 0.0
@@ -173,6 +181,7 @@ func _key(one, other):
 
 
 # A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
+# An axis that steers in another style goes on doing so.
 func _covers(extents, cells, state, runtime, shipped):
 	var nearest = []
 	for extent in extents:
@@ -184,7 +193,7 @@ func _covers(extents, cells, state, runtime, shipped):
 		if nearest.empty():
 			nearest = state.duplicate()
 		nearest[_columns[extent.place].feature] = extent.low if cell < extent.low else extent.high
-	if nearest.empty() or shipped == null:
+	if nearest.empty() or shipped == null or (_has_momentum and _differs and _output.has("axis")):
 		return true
 	var ranked = runtime._advice(runtime._next_mind(null, nearest, 0.0).state).ranked
 	return not ranked.empty() and ranked[0] == shipped
@@ -255,10 +264,11 @@ func _answer_half(job):
 
 
 # Weighted sums are kept if they clearly mend the answers for the other half.
+# With momentum they play better even where they match no better, so there they need only do little harm.
 func _find_sums(job):
 	_held_out = _trial
 	_plain_loss = _trial_loss
-	if _plain_loss >= 0.02 * _table.count:
+	if _plain_loss >= 0.02 * _table.count or _table.has_momentum:
 		_sums = Sums.new()
 		_sums.find(job, _table)
 		job.then(self, "_try_sums")
@@ -275,7 +285,7 @@ func _try_sums(job):
 
 
 func _weigh_sums(_job):
-	if _trial_loss < 0.85 * _plain_loss:
+	if _trial_loss < (1.2 if _table.has_momentum else 0.85) * _plain_loss:
 		_held_out = _trial
 	else:
 		_table.columns.resize(_table.columns.size() - _sums.sums.size())
@@ -296,14 +306,9 @@ func _judge(job):
 	for code in 0 if _table.is_axis else _actions.size():
 		if _table.totals[code] * 10 < _table.count:
 			_rare.append(_actions[code])
-	var slow = 0
-	var varying = 0
 	for column in _columns:
-		slow += 1 if column.is_slow else 0
-		varying += 1 if column.is_number and column.spread > 0.0 else 0
 		if column.is_clock:
 			_clocks.append(column.feature)
-	_are_frames = 2 * slow > varying
 	# In a short window, anything can look like a clock.
 	if _beneath != null:
 		_clocks = _beneath._clocks
@@ -342,7 +347,7 @@ func _look_for_lesson(job):
 	if branch.left >= 0 or branch.size < FEWEST_IN_LESSON:
 		return 0
 	# Many frames of one held key show little, unless it is one that the file never knew.
-	if _are_frames and not (_has_shipped and not _output.actions.has(branch.answer[0])):
+	if _table.are_frames and not (_has_shipped and not _output.actions.has(branch.answer[0])):
 		var stretches = {}
 		for row in branch.rows:
 			stretches[_table.stretch[row]] = true
@@ -375,6 +380,9 @@ func _weigh_lesson(job):
 
 
 func _measure_all(job):
+	var is_mostly_wrong = _overall.missed() > 0.5 or (_table.is_axis and _overall.mended() > 0.6)
+	_differs = _overall.lead() > CLEAR and is_mostly_wrong
+	_has_momentum = _table.has_momentum
 	_rows = range(_table.count)
 	_extents = _shown
 	_leaf = -1
@@ -388,7 +396,7 @@ func _measure(job):
 		return 0
 	var extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
 	extent.place = job.start
-	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _overall.missed() > 0.5)
+	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _differs)
 	extent.drifts = extent.drifts and column.is_number
 	_extents.append(extent)
 	return 150 + 2 * _rows.size()

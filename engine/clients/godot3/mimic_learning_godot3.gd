@@ -17,8 +17,8 @@ const MAX_LOOKS = 1000
 const LONGEST_TEXT = 200
 const VERDICT_AGENT = "verdicts"
 # Work is counted in values looked at, and not in time, so that every machine learns the same.
-const WORK_IN_PAIR = 16000
-const WORK_IN_DECIDE = 4000
+const WORK_IN_PAIR = 12000
+const WORK_IN_DECIDE = 3000
 const WORK_IN_A_TURN = 1000
 const ALL = 1 << 60
 # After a call of `learn`, this many calls of `pair` and `decide` leave the work to the next one.
@@ -32,7 +32,9 @@ class _Example:
 	var agent = ""
 	var time = NAN
 	var starts_episode = false
+	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line = ""
+	var ending = ""
 	# For each output: what the file's learner says here, and what the player did, as of a shape of the action.
 	var shipped = []
 	var played = []
@@ -61,6 +63,7 @@ var has_too_many_actions = false
 var _runtime = null
 var _shape = null
 var _shapes = 0
+var _has_reported_actions = false
 var _discovers = false
 var _players = {}
 var _spellings = {}
@@ -228,6 +231,7 @@ func keep(example):
 		now.append(recall(example, place, null if last == null else last[place]))
 		if has_file() and example.shipped.size() == place:
 			example.shipped.append(_answer_in(runtime._advice(now[place].state), runtime._output))
+	example.ending = Saving.ending(runtime, example.shipped)
 	_players[example.agent] = now
 	examples.append(example)
 	drop_oldest()
@@ -437,10 +441,10 @@ func _finish(span):
 	span.fits = span.making
 	_finished += 1
 	span.finished = _finished
-	if has_too_many_actions:
-		has_too_many_actions = false
+	if has_too_many_actions and not _has_reported_actions:
+		_has_reported_actions = true
 		var words = "The player has used over %d actions, and only that many of the latest are learned."
-		words += " Give a stick's position as numbers, and not as text."
+		words += " If a stick gives them, make that part an axis in Mimic, and export the companion again."
 		_runtime.get_ref()._report(words % Fit.PairTable.MAX_ACTIONS)
 
 

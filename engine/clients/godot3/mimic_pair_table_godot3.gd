@@ -27,6 +27,7 @@ class _Column:
 	var is_derived = false
 	var is_clock = false
 	var is_slow = false
+	var has_fractions = false
 	var codes = {}
 	var gain = 0.0
 	var mean = 0.0
@@ -79,6 +80,9 @@ var amounts = []
 var typical = []
 var stretch = []
 var halves = [[], []]
+# Whether most numbers change little from pair to pair, and whether they also do so smoothly.
+var are_frames = false
+var has_momentum = false
 var n_log_n = [0.0]
 
 var _place = 0
@@ -296,6 +300,10 @@ func _read_cells(job):
 
 func _find_cuts(_job):
 	var sorted = Numbers.sample(_column.cells)
+	for number in sorted:
+		if number != floor(number):
+			_column.has_fractions = true
+			break
 	_column.coarse_cuts = Numbers.cuts_of(sorted, COARSE_BINS)
 	_column.cuts = Numbers.cuts_of(sorted, FINE_BINS)
 	return 8 * sorted.size() + 60 * _column.cuts.size()
@@ -405,10 +413,18 @@ func _find_gain(_job):
 func _choose_strongest(job):
 	var varying = []
 	var gains = []
+	var numbers = 0
+	var slow = 0
+	var smooth = 0
 	for column in columns:
 		if column.spread > 0.0:
 			varying.append(gains.size())
+			numbers += 1 if column.is_number else 0
 		gains.append(column.gain)
+		slow += 1 if column.is_slow else 0
+		smooth += 1 if column.is_slow and column.has_fractions else 0
+	are_frames = 2 * slow > numbers
+	has_momentum = 2 * smooth > numbers
 	strongest = Numbers.picked(columns, Numbers.falling(varying, gains))
 	strongest.resize(int(min(strongest.size(), MAX_STRONGEST)))
 	job.then(self, "_refine_strongest", strongest.size())

@@ -43,11 +43,13 @@ func find(job, table):
 		var is_plain = column.is_number and not (column.is_derived or column.is_clock)
 		if is_plain and missing * 10 <= table.count and _numbers.size() < MAX_NUMBERS:
 			_numbers.append(column)
-	# An axis is parted in the middle.
-	if table.is_axis:
-		_contrasts.append([])
-		for bin in count:
-			_contrasts[0].append(-1 if 2 * bin < count - 1 else 1)
+	# An axis is parted at each quarter.
+	var edges = {}
+	for quarter in [1, 2, 3] if table.is_axis else []:
+		var edge = (count * quarter) >> 2
+		edges[int(max(edge, 1))] = true
+	for edge in edges:
+		_contrasts.append(Numbers.filled(edge, -1) + Numbers.filled(count - edge, 1))
 	var common = Numbers.falling(range(count), table.totals)
 	var most = 0 if table.is_axis else int(min(count, MOST_ACTIONS))
 	for one in most:

@@ -57,6 +57,9 @@ func grow(job, table, rows, is_cheap_when_few):
 	_columns = table.strongest
 	if is_cheap_when_few and rows.size() < FULL_PRICE_PAIRS:
 		_scale = rows.size() / FULL_PRICE_PAIRS
+	# With momentum, a finer tree plays better.
+	if is_cheap_when_few and table.has_momentum:
+		_scale /= 2.0
 	_add(rows, null)
 	job.then(self, "_open")
 

@@ -1,4 +1,5 @@
 // Plays a script of pairs, asks and verdicts to the runtime, and writes a line for each: its result and microseconds.
+// With any argument it reads standard input and writes standard output, so that a game can be played with it.
 
 using System;
 using System.Collections.Generic;
@@ -45,12 +46,13 @@ static class Learner
         return null;
     }
 
-    static void Main()
+    static void Main(string[] arguments)
     {
         // It has decimal commas, and a capital I whose small letter is not i.
         System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.CultureInfo("tr-TR");
-        using (var answers = new StreamWriter("answers.jsonl"))
-            foreach (var line in File.ReadLines("script.jsonl"))
+        var script = arguments.Length > 0 ? Console.In : File.OpenText("script.jsonl");
+        using (var answers = arguments.Length > 0 ? Console.Out : File.CreateText("answers.jsonl"))
+            for (var line = script.ReadLine(); line != null; line = script.ReadLine())
             {
                 var message = (Dictionary<string, object>)JsonReader.Parse(line);
                 var clock = Stopwatch.StartNew();

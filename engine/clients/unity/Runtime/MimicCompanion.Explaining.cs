@@ -55,7 +55,7 @@ namespace Mimic
             if (step.IsLimited)
             {
                 var limit = speakers.Skip(ruling.NamedBy + 1).Select(each => each.Directive)
-                    .LastOrDefault(each => Get(output.Settings, each.Bars)?.Limit.Contains(step.Amount) == true);
+                    .LastOrDefault(each => Get(output.Settings, each.Bars)?.Limit?.Contains(step.Amount) == true);
                 return limit?.Says ?? "that is the nearest number that the game allows";
             }
             if (ruling.Habit != null) return ruling.Habit + source;

@@ -49,6 +49,9 @@ namespace Mimic
 
             // The share of the pairs that the file's learner got wrong.
             public double Missed => missed / Math.Max(pairs, 1);
+
+            // The share of its errors that what was learned mends.
+            public double Mended => total / (missed + 1e-12);
         }
 
         // The values that some pairs have. The margin is wide where they thin out, and narrow where they end sharply.
@@ -125,6 +128,9 @@ namespace Mimic
             // A lesson is a leaf in which the player steadily did something else, with the extent of its pairs.
             readonly Dictionary<int, Extent[]> lessons = new Dictionary<int, Extent[]>();
             Extent[] shown;
+
+            // It differs if the player has another style throughout, and not only here and there.
+            bool differs, hasMomentum;
             Fit beneath;
             Input[] inputs;
             string[] actions, rare;
@@ -174,18 +180,21 @@ namespace Mimic
             bool IsBetter(int leaf, Answer shipped)
             {
                 if (!isWhole || !hasShipped) return isWhole;
+                // Two ways of steering do not mix.
+                if (hasMomentum && differs) return true;
                 Tally here = Get(byLeaf, leaf + " " + shipped.First), anywhere = Get(byShipped, shipped.First ?? "");
                 // If the file's learner never said this in so many pairs, the player has not been in this situation.
                 if (anywhere == null || (here == null && sizes[leaf] >= WellKnownLeaf)) return false;
                 var needed = overall.Lead > Clear ? Likely : Clear;
                 var isAnotherStyle = anywhere.Missed > 0.5
-                    && (anywhere.Lead > needed || (needed == Likely && overall.Missed > 0.5));
+                    && (anywhere.Lead > needed || differs);
                 if (isAnotherStyle) return here == null || here.Missed > 0.25;
                 if (here != null && (here.Lead > needed || here.Lead < -Likely)) return here.Lead > 0;
                 return Get(byChange, shipped.First + "\n" + answers[leaf].First)?.Lead > needed;
             }
 
             // A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
+            // An axis that steers in another style goes on doing so.
             bool Covers(Extent[] extents, double[] cells, object[] state, string shipped)
             {
                 if (extents == null) return false;
@@ -198,7 +207,7 @@ namespace Mimic
                     nearest = nearest ?? (object[])state.Clone();
                     nearest[extent.Input.Feature] = extent.Nearest(cell);
                 }
-                if (nearest == null || shipped == null) return true;
+                if (nearest == null || shipped == null || (hasMomentum && differs && output.Axis != null)) return true;
                 output.AddDerived(new Mind(null, nearest, 0), null);
                 for (var place = 0; place < state.Length; place++) nearest[place] = nearest[place] ?? state[place];
                 return output.Advise(nearest).Ranked.FirstOrDefault().Key == shipped;
@@ -253,6 +262,9 @@ namespace Mimic
                 if (isWhole && hasShipped)
                 {
                     foreach (var work in Compare(table, grown, heldOut)) yield return work;
+                    hasMomentum = table.HasMomentum;
+                    differs = overall.Lead > Clear
+                        && (overall.Missed > 0.5 || (output.Axis != null && overall.Mended > 0.6));
                     foreach (var work in Measure(all, true, extents => shown = extents)) yield return work;
                 }
                 if (hasShipped || !isWhole)
@@ -281,12 +293,13 @@ namespace Mimic
             }
 
             // Each pair's answer from a tree of the other half. Weighted sums are kept if they clearly mend those.
+            // With momentum they play better even where they match no better, so there they need only do little harm.
             IEnumerable<int> HoldOut(PairTable table, Answer[] heldOut)
             {
                 foreach (var work in CrossValidate(table, heldOut)) yield return work;
                 var loss = table.Loss(heldOut);
                 yield return 3 * table.Count;
-                if (loss < 0.02 * table.Count) yield break;
+                if (loss < 0.02 * table.Count && !table.HasMomentum) yield break;
                 var sums = new List<Input>();
                 foreach (var work in new SumFinder(table).Find(sums)) yield return work;
                 if (sums.Count == 0) yield break;
@@ -294,7 +307,7 @@ namespace Mimic
                 table.Strongest.AddRange(sums);
                 var withSums = new Answer[table.Count];
                 foreach (var work in CrossValidate(table, withSums)) yield return work;
-                if (table.Loss(withSums) < 0.85 * loss) withSums.CopyTo(heldOut, 0);
+                if (table.Loss(withSums) < (table.HasMomentum ? 1.2 : 0.85) * loss) withSums.CopyTo(heldOut, 0);
                 else
                 {
                     table.Inputs.RemoveAll(sums.Contains);
@@ -337,8 +350,6 @@ namespace Mimic
 
             IEnumerable<int> FindLessons(PairTable table, GrownTree grown)
             {
-                var areFrames =
-                    2 * inputs.Count(each => each.IsSlow) > inputs.Count(each => each.IsNumber && each.Spread > 0);
                 for (var place = 0; place < grown.Nodes.Count; place++)
                 {
                     var leaf = place;
@@ -346,7 +357,7 @@ namespace Mimic
                     if (node.Input != null || node.Rows.Length < FewestInLesson) continue;
                     // Many frames of one held key show little, unless it is one that the file never knew.
                     var isNew = hasShipped && !output.Actions.Contains(node.Answer.First);
-                    if (areFrames && !isNew
+                    if (table.AreFrames && !isNew
                         && node.Rows.Select(row => table.Stretch[row]).Distinct().Count() < FewestStretches)
                         continue;
                     double before = 0, after = 0;
@@ -370,7 +381,7 @@ namespace Mimic
                 {
                     if (inputs[column].IsDerived) continue;
                     var drifts = clocks.Contains(inputs[column].Feature)
-                        || (isAll && inputs[column].IsSlow && overall.Missed > 0.5);
+                        || (isAll && inputs[column].IsSlow && differs);
                     extents.Add(new Extent(inputs[column], column, rows) { Drifts = drifts });
                     yield return 20 + rows.Length;
                 }

@@ -60,6 +60,8 @@ namespace Mimic
             public IEnumerable<int> Grow(int[] rows)
             {
                 var scale = isCheapWhenFew ? Math.Min(rows.Length / (double)FullPricePairs, 1) : 1;
+                // With momentum, a finer tree plays better.
+                if (isCheapWhenFew && table.HasMomentum) scale /= 2;
                 Nodes.Add(new Node { Rows = rows });
                 for (var place = 0; place < Nodes.Count; place++)
                 {
@@ -443,12 +445,13 @@ namespace Mimic
                 }
             }
 
-            // For each action: 1 or -1 for its side, or 0 if it is left out. An axis is parted in the middle.
+            // For each action: 1 or -1 for its side, or 0 if it is left out. An axis is parted at each quarter.
             IEnumerable<int[]> Contrasts()
             {
                 var actions = Enumerable.Range(0, table.Actions.Length).ToArray();
                 if (table.Amounts != null)
-                    return new[] { Array.ConvertAll(actions, bin => 2 * bin < actions.Length - 1 ? -1 : 1) };
+                    return new[] { 1, 2, 3 }.Select(quarter => Math.Max(actions.Length * quarter / 4, 1)).Distinct()
+                        .Select(edge => Array.ConvertAll(actions, bin => bin < edge ? -1 : 1));
                 var common = actions.OrderByDescending(action => table.Totals[action]).Take(MostActions).ToArray();
                 return common.SelectMany((one, place) => common.Skip(place + 1)
                     .Select(other =>

@@ -55,7 +55,7 @@ namespace Mimic
         Window[] windows;
         ActionShape shape;
         string checksum;
-        bool discovers;
+        bool discovers, hasTooManyActions;
         long changes;
         int maxPairs = 3000, callsLeftToLearn;
 
@@ -441,9 +441,10 @@ namespace Mimic
                 yield return hasDerived ? 30 + 2 * state.Length : 15;
             }
             foreach (var work in table.Finish(features)) yield return work;
-            if (table.LeftOut > 0)
-                Report($"The player has used over {MaxActions} actions, and only the latest {MaxActions} are learned."
-                    + " Give a stick's position as numbers in an object, and not as text.");
+            if (table.LeftOut == 0 || hasTooManyActions) yield break;
+            hasTooManyActions = true;
+            Report($"The player has used over {MaxActions} actions, and only the latest {MaxActions} are learned."
+                + " If a stick gives them, make that part an axis in Mimic, and export the companion again.");
         }
 
         // With no file: the parts that the player's actions have had, and which of them are axes.

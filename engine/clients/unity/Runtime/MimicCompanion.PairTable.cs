@@ -15,7 +15,7 @@ namespace Mimic
             // Larger numbers are taken as this, so that their squares can be added up.
             const double Largest = 1e30;
 
-            public bool IsNumber, IsDerived, IsClock, IsSlow;
+            public bool IsNumber, IsDerived, IsClock, IsSlow, HasFractions;
             public Dictionary<object, int> Codes;
             public Input[] Terms;
             public double[] Weights;
@@ -71,6 +71,9 @@ namespace Mimic
             public int[][] Halves;
             public double[] Amounts, Typical, NLogN;
             public int LeftOut;
+
+            // Whether most numbers change little from pair to pair, and whether they also do so smoothly.
+            public bool AreFrames, HasMomentum;
 
             readonly List<Example> examples = new List<Example>();
             double span;
@@ -128,6 +131,9 @@ namespace Mimic
                 }
                 Strongest = Inputs.Where(each => each.Spread > 0).OrderByDescending(each => each.Gain)
                     .Take(MaxStrongest).ToList();
+                var varying = Inputs.Count(each => each.IsNumber && each.Spread > 0);
+                AreFrames = 2 * Inputs.Count(each => each.IsSlow) > varying;
+                HasMomentum = 2 * Inputs.Count(each => each.IsSlow && each.HasFractions) > varying;
                 foreach (var input in Strongest)
                     foreach (var work in Refine(input)) yield return work;
             }
@@ -219,6 +225,7 @@ namespace Mimic
                 if (input.IsNumber)
                 {
                     var sample = Sample(cells);
+                    input.HasFractions = sample.Any(number => number != Math.Floor(number));
                     input.CoarseCuts = CutsOf(sample, CoarseBins);
                     input.Cuts = CutsOf(sample, FineBins);
                     yield return 10 * sample.Length;

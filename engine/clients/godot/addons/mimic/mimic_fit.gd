@@ -46,6 +46,10 @@ class _Tally:
 	func missed() -> float:
 		return _missed / maxi(_pairs, 1)
 
+	# The share of its errors that what was learned mends.
+	func mended() -> float:
+		return _total / (_missed + 0.000000000001)
+
 
 # The values that some pairs have in one column.
 class _Extent:
@@ -75,6 +79,9 @@ var _overall: _Tally = _Tally.new()
 # A lesson is a leaf in which the player steadily did something else, with the extents of its pairs.
 var _lessons: Dictionary = {}
 var _shown: Array = []
+# It differs if the player has another style throughout, and not only here and there.
+var _differs: bool = false
+var _has_momentum: bool = false
 var _columns: Array = []
 var _clocks: Array = []
 var _actions: Array = []
@@ -93,7 +100,6 @@ var _trial_loss: float = 0.0
 var _plain_loss: float = 0.0
 var _half: Array = []
 var _sums: Sums = null
-var _are_frames: bool = false
 var _leaf: int = 0
 var _losses: Array = []
 var _rows: Array = []
@@ -152,14 +158,16 @@ func _cells(state: Array) -> Array:
 func _is_better(leaf: int, shipped: Variant) -> bool:
 	if not (_is_whole and _has_shipped):
 		return _is_whole
+	# Two ways of steering do not mix.
+	if _has_momentum and _differs:
+		return true
 	var here: _Tally = _by_leaf.get(_key(leaf, shipped))
 	var anywhere: _Tally = _by_shipped.get(_key("", shipped))
 	# If the file's learner never said this in so many pairs, the player has not been in this situation.
 	if anywhere == null or (here == null and _grown.branches[leaf].size >= WELL_KNOWN_LEAF):
 		return false
-	var is_clear: bool = _overall.lead() > CLEAR
-	var needed: float = LIKELY if is_clear else CLEAR
-	if anywhere.missed() > 0.5 and (anywhere.lead() > needed or (is_clear and _overall.missed() > 0.5)):
+	var needed: float = LIKELY if _overall.lead() > CLEAR else CLEAR
+	if anywhere.missed() > 0.5 and (anywhere.lead() > needed or _differs):
 		return here == null or here.missed() > 0.25
 	if here != null and (here.lead() > needed or here.lead() < -LIKELY):
 		return here.lead() > 0.0
@@ -172,6 +180,7 @@ func _key(one: Variant, other: Variant) -> String:
 
 
 # A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
+# An axis that steers in another style goes on doing so.
 func _covers(extents: Array, cells: Array, state: Array, runtime: Variant, shipped: Variant) -> bool:
 	var nearest: Array = []
 	for extent: _Extent in extents:
@@ -183,7 +192,7 @@ func _covers(extents: Array, cells: Array, state: Array, runtime: Variant, shipp
 		if nearest.is_empty():
 			nearest = state.duplicate()
 		nearest[_columns[extent.place].feature] = extent.low if cell < extent.low else extent.high
-	if nearest.is_empty() or shipped == null:
+	if nearest.is_empty() or shipped == null or (_has_momentum and _differs and _output.has("axis")):
 		return true
 	var ranked: Array = runtime._advice(runtime._next_mind(null, nearest, 0.0).state).ranked
 	return not ranked.is_empty() and ranked[0] == shipped
@@ -254,10 +263,11 @@ func _answer_half(job: Job) -> int:
 
 
 # Weighted sums are kept if they clearly mend the answers for the other half.
+# With momentum they play better even where they match no better, so there they need only do little harm.
 func _find_sums(job: Job) -> int:
 	_held_out = _trial
 	_plain_loss = _trial_loss
-	if _plain_loss >= 0.02 * _table.count:
+	if _plain_loss >= 0.02 * _table.count or _table.has_momentum:
 		_sums = Sums.new()
 		_sums.find(job, _table)
 		job.then(self, "_try_sums")
@@ -274,7 +284,7 @@ func _try_sums(job: Job) -> int:
 
 
 func _weigh_sums(_job: Job) -> int:
-	if _trial_loss < 0.85 * _plain_loss:
+	if _trial_loss < (1.2 if _table.has_momentum else 0.85) * _plain_loss:
 		_held_out = _trial
 	else:
 		_table.columns.resize(_table.columns.size() - _sums.sums.size())
@@ -295,14 +305,9 @@ func _judge(job: Job) -> int:
 	for code: int in 0 if _table.is_axis else _actions.size():
 		if _table.totals[code] * 10 < _table.count:
 			_rare.append(_actions[code])
-	var slow: int = 0
-	var varying: int = 0
 	for column: Variant in _columns:
-		slow += 1 if column.is_slow else 0
-		varying += 1 if column.is_number and column.spread > 0.0 else 0
 		if column.is_clock:
 			_clocks.append(column.feature)
-	_are_frames = 2 * slow > varying
 	# In a short window, anything can look like a clock.
 	if _beneath != null:
 		_clocks = _beneath._clocks
@@ -341,7 +346,7 @@ func _look_for_lesson(job: Job) -> int:
 	if branch.left >= 0 or branch.size < FEWEST_IN_LESSON:
 		return 0
 	# Many frames of one held key show little, unless it is one that the file never knew.
-	if _are_frames and not (_has_shipped and not _output.actions.has(branch.answer[0])):
+	if _table.are_frames and not (_has_shipped and not _output.actions.has(branch.answer[0])):
 		var stretches: Dictionary = {}
 		for row: int in branch.rows:
 			stretches[_table.stretch[row]] = true
@@ -374,6 +379,9 @@ func _weigh_lesson(job: Job) -> int:
 
 
 func _measure_all(job: Job) -> int:
+	var is_mostly_wrong: bool = _overall.missed() > 0.5 or (_table.is_axis and _overall.mended() > 0.6)
+	_differs = _overall.lead() > CLEAR and is_mostly_wrong
+	_has_momentum = _table.has_momentum
 	_rows = range(_table.count)
 	_extents = _shown
 	_leaf = -1
@@ -387,7 +395,7 @@ func _measure(job: Job) -> int:
 		return 0
 	var extent: _Extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
 	extent.place = job.start
-	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _overall.missed() > 0.5)
+	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _differs)
 	extent.drifts = extent.drifts and column.is_number
 	_extents.append(extent)
 	return 150 + 2 * _rows.size()

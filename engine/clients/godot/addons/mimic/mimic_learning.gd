@@ -16,8 +16,8 @@ const MAX_LOOKS: int = 1000
 const LONGEST_TEXT: int = 200
 const VERDICT_AGENT: String = "verdicts"
 # Work is counted in values looked at, and not in time, so that every machine learns the same.
-const WORK_IN_PAIR: int = 16000
-const WORK_IN_DECIDE: int = 4000
+const WORK_IN_PAIR: int = 12000
+const WORK_IN_DECIDE: int = 3000
 const WORK_IN_A_TURN: int = 1000
 const ALL: int = 1 << 60
 # After a call of `learn`, this many calls of `pair` and `decide` leave the work to the next one.
@@ -31,7 +31,9 @@ class _Example:
 	var agent: String = ""
 	var time: float = NAN
 	var starts_episode: bool = false
+	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line: String = ""
+	var ending: String = ""
 	# For each output: what the file's learner says here, and what the player did, as of a shape of the action.
 	var shipped: Array = []
 	var played: Array = []
@@ -60,6 +62,7 @@ var has_too_many_actions: bool = false
 var _runtime: WeakRef = null
 var _shape: ActionShape = null
 var _shapes: int = 0
+var _has_reported_actions: bool = false
 var _discovers: bool = false
 var _players: Dictionary = {}
 var _spellings: Dictionary = {}
@@ -227,6 +230,7 @@ func keep(example: _Example) -> void:
 		now.append(recall(example, place, null if last == null else last[place]))
 		if has_file() and example.shipped.size() == place:
 			example.shipped.append(_answer_in(runtime._advice(now[place].state), runtime._output))
+	example.ending = Saving.ending(runtime, example.shipped)
 	_players[example.agent] = now
 	examples.append(example)
 	drop_oldest()
@@ -436,10 +440,10 @@ func _finish(span: _Span) -> void:
 	span.fits = span.making
 	_finished += 1
 	span.finished = _finished
-	if has_too_many_actions:
-		has_too_many_actions = false
+	if has_too_many_actions and not _has_reported_actions:
+		_has_reported_actions = true
 		var words: String = "The player has used over %d actions, and only that many of the latest are learned."
-		words += " Give a stick's position as numbers, and not as text."
+		words += " If a stick gives them, make that part an axis in Mimic, and export the companion again."
 		_runtime.get_ref()._report(words % Fit.PairTable.MAX_ACTIONS)
 
 

@@ -26,6 +26,7 @@ class _Column:
 	var is_derived: bool = false
 	var is_clock: bool = false
 	var is_slow: bool = false
+	var has_fractions: bool = false
 	var codes: Dictionary = {}
 	var gain: float = 0.0
 	var mean: float = 0.0
@@ -78,6 +79,9 @@ var amounts: Array = []
 var typical: Array = []
 var stretch: Array = []
 var halves: Array = [[], []]
+# Whether most numbers change little from pair to pair, and whether they also do so smoothly.
+var are_frames: bool = false
+var has_momentum: bool = false
 var n_log_n: Array = [0.0]
 
 var _place: int = 0
@@ -295,6 +299,10 @@ func _read_cells(job: Job) -> int:
 
 func _find_cuts(_job: Job) -> int:
 	var sorted: Array = Numbers.sample(_column.cells)
+	for number: float in sorted:
+		if number != floorf(number):
+			_column.has_fractions = true
+			break
 	_column.coarse_cuts = Numbers.cuts_of(sorted, COARSE_BINS)
 	_column.cuts = Numbers.cuts_of(sorted, FINE_BINS)
 	return 8 * sorted.size() + 60 * _column.cuts.size()
@@ -404,10 +412,18 @@ func _find_gain(_job: Job) -> int:
 func _choose_strongest(job: Job) -> int:
 	var varying: Array = []
 	var gains: Array = []
+	var numbers: int = 0
+	var slow: int = 0
+	var smooth: int = 0
 	for column: _Column in columns:
 		if column.spread > 0.0:
 			varying.append(gains.size())
+			numbers += 1 if column.is_number else 0
 		gains.append(column.gain)
+		slow += 1 if column.is_slow else 0
+		smooth += 1 if column.is_slow and column.has_fractions else 0
+	are_frames = 2 * slow > numbers
+	has_momentum = 2 * smooth > numbers
 	strongest = Numbers.picked(columns, Numbers.falling(varying, gains))
 	strongest.resize(mini(strongest.size(), MAX_STRONGEST))
 	job.then(self, "_refine_strongest", strongest.size())

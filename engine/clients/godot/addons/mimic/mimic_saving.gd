@@ -18,7 +18,7 @@ static func text_of(runtime: Variant, learning: Variant) -> String:
 		if seen.has(example.agent) and example.starts_episode:
 			lines.append('{"type":"episode","agent":%s}' % _agent(example.agent))
 		seen[example.agent] = true
-		lines.append(example.line + (SHIPPED + _json(runtime, example.shipped) if learning.has_file() else "") + "}")
+		lines.append(example.line + example.ending)
 	for verdict: Dictionary in learning.verdicts:
 		lines.append(verdict.line + "}")
 	return runtime._join(lines, "\n") + "\n"
@@ -116,6 +116,10 @@ static func pair_line(runtime: Variant, example: Variant) -> String:
 	var action: String = _json(runtime, runtime._value(example.action))
 	var line: String = '{"state":%s,"action":%s,"agent":%s' % [_state(runtime, example.state), action, _agent(example.agent)]
 	return line if is_nan(example.time) or is_inf(example.time) else line + ',"t":' + _json(runtime, example.time)
+
+
+static func ending(runtime: Variant, shipped: Array) -> String:
+	return "}" if shipped.is_empty() else SHIPPED + _json(runtime, shipped) + "}"
 
 
 static func verdict_line(runtime: Variant, verdict: Dictionary) -> String:

@@ -42,11 +42,13 @@ func find(job: Job, table: PairTable) -> void:
 		var is_plain: bool = column.is_number and not (column.is_derived or column.is_clock)
 		if is_plain and missing * 10 <= table.count and _numbers.size() < MAX_NUMBERS:
 			_numbers.append(column)
-	# An axis is parted in the middle.
-	if table.is_axis:
-		_contrasts.append([])
-		for bin: int in count:
-			_contrasts[0].append(-1 if 2 * bin < count - 1 else 1)
+	# An axis is parted at each quarter.
+	var edges: Dictionary = {}
+	for quarter: int in [1, 2, 3] if table.is_axis else []:
+		var edge: int = (count * quarter) >> 2
+		edges[maxi(edge, 1)] = true
+	for edge: int in edges:
+		_contrasts.append(Numbers.filled(edge, -1) + Numbers.filled(count - edge, 1))
 	var common: Array = Numbers.falling(range(count), table.totals)
 	var most: int = 0 if table.is_axis else mini(count, MOST_ACTIONS)
 	for one: int in most:

@@ -56,6 +56,9 @@ func grow(job: Job, table: PairTable, rows: Array, is_cheap_when_few: bool) -> v
 	_columns = table.strongest
 	if is_cheap_when_few and rows.size() < FULL_PRICE_PAIRS:
 		_scale = rows.size() / FULL_PRICE_PAIRS
+	# With momentum, a finer tree plays better.
+	if is_cheap_when_few and table.has_momentum:
+		_scale /= 2.0
 	_add(rows, null)
 	job.then(self, "_open")
 
