@@ -47,7 +47,7 @@ def test_no_script_has_a_warning_even_for_an_untyped_declaration(project):
     (project / "addons" / "mimic" / "untyped.gd").write_text("var count = 0\n")
     for name in ("godot4.gd", "shipped_godot4.gd"):
         shutil.copy(SNIPPETS / name, project)
-    manual = (ENGINES.parent / "docs" / "godot.md").read_text(encoding="utf-8")
+    manual = (ENGINES.parent / "docs" / "programmer-tutorial.md").read_text(encoding="utf-8")
     (project / "manual.gd").write_text(re.search(r"```gdscript\n(.*?)```", manual, re.DOTALL)[1])
     settings = ["directory_rules={}", "exclude_addons=false", "untyped_declaration=1"]
     with (project / "project.godot").open("a") as file:

@@ -1,11 +1,10 @@
-"""What only one client has, and the snippets that the window and the manual show."""
+"""What only one client has, and the snippets that the window shows."""
 
 import collections
 import dataclasses
 import enum
 import json
 import re
-import shutil
 import subprocess
 import sys
 import weakref
@@ -15,10 +14,9 @@ import pytest
 
 from mimica import Session
 from mimica.client import DEFAULT_PORT, Answer, Client
-from tests.clients.csharp import CLIENT, PLAIN, RUNNERS, UNITY, built, csharp_command
+from mimica.export.kit import write_kit
+from tests.clients.csharp import RUNNERS, csharp_command
 from tests.clients.games import (
-    CLIENTS,
-    ENGINE,
     PATIENCE,
     SNIPPETS,
     complaints,
@@ -28,7 +26,6 @@ from tests.clients.godot import scene_command
 from tests.live import recorded, serving
 from tools import make_godot3
 
-MANUAL = ENGINE.parent / "docs" / "clients.md"
 SNIPPET_NAMES = {"python": "python.py", "csharp": "csharp.cs", "godot3": "godot3.gd", "godot4": "godot4.gd"}
 
 
@@ -37,25 +34,27 @@ def snippet(language):
 
 
 @pytest.mark.parametrize("engine", SNIPPET_NAMES)
-def test_the_manual_quotes_each_snippet(engine):
+def test_a_snippet_fits_its_card_and_names_the_port_once(engine):
     text = snippet(engine)
     assert len(text.splitlines()) <= 10
     assert text.count(str(DEFAULT_PORT)) == 1
-    assert f"\n{text}```\n" in MANUAL.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("language", SNIPPET_NAMES)
-def test_a_snippet_gets_a_first_decision(language, tmp_path):
+def test_a_snippet_gets_a_first_decision_with_just_the_files_of_its_kit(language, tmp_path):
     source = tmp_path / SNIPPET_NAMES[language]
     with serving(tmp_path / "live.mimic") as host:
         source.write_text(snippet(language).replace(str(DEFAULT_PORT), str(host.port)), encoding="utf-8")
         if language == "python":
-            shutil.copy(CLIENTS[language], tmp_path)
+            write_kit("python", tmp_path)
             command = [sys.executable, "-E", "-S", source]
         elif language == "csharp":
-            command = csharp_command(*PLAIN, source)
+            command = csharp_command(*write_kit("dotnet", tmp_path).files, source)
         else:
             command = scene_command(tmp_path, source.read_text(encoding="utf-8"), language)
+            for script in tmp_path.rglob("mimic*.gd"):
+                script.unlink()
+            write_kit("godot" if language == "godot4" else "godot3", tmp_path)
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
     assert ran.stdout.splitlines()[-1] == "Heal"
     assert len(recorded(tmp_path / "live.mimic")) == 2
@@ -92,13 +91,6 @@ def test_the_order_of_a_csharp_enum_reaches_the_session(tmp_path):
     with Session.open(tmp_path / "live.mimic") as session:
         features = {feature.name: feature for feature in session.companion.recorded.features}
     assert features["weapon"].values == ("Fists", "Sword", "Bow")
-
-
-def test_the_manuals_unity_component_compiles(tmp_path):
-    blocks = re.findall(r"```csharp\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-    [component] = [block for block in blocks if "MonoBehaviour" in block]
-    (tmp_path / "Companion.cs").write_text(component, encoding="utf-8")
-    built(CLIENT, tmp_path / "Companion.cs", UNITY, "-target:library", "-define:UNITY_5_3_OR_NEWER")
 
 
 def test_godot_has_the_same_reading_of_values_in_the_client_and_the_runtime():

@@ -47,11 +47,6 @@ def test_the_manifest_and_the_assembly_definitions_agree_with_the_files():
     assert len(fields) > 5 and all("[Tooltip(" in field for field in fields)
 
 
-def test_the_manual_quotes_the_snippet():
-    manual = (ENGINE.parent / "docs" / "unity.md").read_text(encoding="utf-8")
-    assert f"\n{SNIPPET}```\n" in manual
-
-
 def test_in_the_editor_the_sample_is_explained_and_corrected_by_mimic(tmp_path):
     with serving(tmp_path / "live.mimic") as host:
         snippet = tmp_path / "FirstDecision.cs"

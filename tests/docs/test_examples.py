@@ -27,10 +27,8 @@ NOT_RUN = {
     r"mimica duel": "It takes minutes. tests/games plays a short one, and its arguments are checked here",
 }
 RUN_ELSEWHERE = {
-    "docs/godot.md": ("tests/clients/test_godot_add_on.py", {"gdscript"}),
-    "docs/clients.md": ("tests/clients/test_languages.py", {"python", "csharp", "gdscript"}),
+    "docs/programmer-tutorial.md": ("tests/clients/test_tutorial.py", {"csharp", "gdscript"}),
     "docs/shipping.md": ("tests/runtimes/test_in_a_game.py", {"csharp", "gdscript"}),
-    "docs/unity.md": ("tests/clients/test_unity_package.py", {"csharp"}),
     "docs/architecture.md": ("tests/docs/test_architecture.py", {"python"}),
 }
 """These need a host or an engine. That test runs the page's snippets, and compiles its Unity component."""
@@ -170,6 +168,10 @@ def test_no_example_escapes(page):
     snippets = [path.read_text(encoding="utf-8") for path in (clients_folder() / "snippets").glob("*.*")]
     for language, code in FENCE.findall(PAGES[page]):
         if language in elsewhere:
-            assert code in snippets or "MonoBehaviour" in code or page in ("docs/architecture.md", "docs/godot.md")
+            assert (
+                code in snippets
+                or "MonoBehaviour" in code
+                or page in ("docs/architecture.md", "docs/programmer-tutorial.md")
+            )
         else:
             assert language in ("sh", "python", "json", "mermaid") or (language == "text" and page in PLAIN_TEXT)
