@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFileDialog, QT
 
 from mimic_gui.dialogs.base import LineDialog
 from mimic_gui.dialogs.condition import ConditionDialog
+from mimic_gui.dialogs.line_up import LineUpDialog
 from mimic_gui.dialogs.settings import SettingsDialog
 from mimica import Session
 from mimica.analysis.audit import differing_decisions
@@ -20,6 +21,7 @@ from mimica.client import Client
 from mimica.games.tower_defence.styles import STYLES
 from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import RECORDINGS
+from tests.filmed import film
 from tests.gui.designer import LEFT, PLAIN
 from tests.made import play, shorten_paper_networks
 from tests.shared import small_log
@@ -58,6 +60,9 @@ FAVOURITES += [
     "present",
     "compare",
     "next_part",
+    "line_up_video",
+    "map_picture",
+    "play",
 ]
 SHAPING = ["apply"] * 4 + ["narrower", "wider", "wider", "whole_habit", "add_condition", "next_marked", "undo", "clear"]
 SEARCHES = [
@@ -78,9 +83,11 @@ KEYS += [Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_End]
 
 
 def odd_logs(folder, rng):
+    """What may be dropped on the window: a log, a video, or both."""
     mixed = [
         {
-            "state": {"a": rng.choice([None, 1, 3.5, 1e308]), "c": rng.choice(["u", "<b>v", None]), "z": None},
+            "state": {"a": rng.choice([None, 1, 3.5, 1e308]), "c": rng.choice(["u", "<b>v", None]), "z": None}
+            | {f"{thing}_{axis}": rng.choice([None, -1, row]) for thing in ("player", "<i>foe") for axis in "xy"},
             "action": rng.choice("xyz"),
             "t": row / 10,
             "agent": rng.choice("pq"),
@@ -110,7 +117,9 @@ def odd_logs(folder, rng):
     for name, lines in logs.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     (start := folder / "start.jsonl").write_text("".join(small_log().read_text().splitlines(keepends=True)[:240]))
-    return [start, *(folder / f"{name}.jsonl" for name in logs)]
+    video = film(folder / "capture.mp4", [n / 4 for n in range(100)])
+    alone = [[path] for path in (start, video, *(folder / f"{name}.jsonl" for name in logs))]
+    return [*alone, [start, video], [folder / "mixed.jsonl", video]]
 
 
 def poke(designer, rng):
@@ -118,6 +127,7 @@ def poke(designer, rng):
     views += [designer.knn.resemblance, designer.bayes.ranking, designer.pairs.table, designer.verdicts.list]
     views += [designer.map.scene, designer.map.trail, designer.review.list, designer.rules.list, designer.origin.list]
     views += [designer.why_not.list, designer.why_not.action, designer.pairs.add, designer.pairs.conditions]
+    views += [designer.bayes.contrast, designer.knn.pictures, designer.map.picture, designer.map.action]
     quality = designer.window.app.views.quality
     views += [designer.network.outputs, designer.auto.vote, quality.scores, quality.confusion]
     compared, slides = designer.window.app.views.comparison, designer.window.app.views.slides
@@ -156,6 +166,9 @@ def take_a_step(designer, logs, rng):
     elif dialog:
         if isinstance(dialog, LineDialog):
             dialog.line.setText(rng.choice(["Look", "<b>odd</b> & " * 20]))
+        if isinstance(dialog, LineUpDialog):
+            for button in rng.choices([*dialog.video_buttons, *dialog.log_buttons], k=4):
+                button.click()
         if isinstance(dialog, SettingsDialog):
             dialog.preset.setCurrentIndex(rng.randrange(2 if logs or workspace.learner.picked in ALWAYS_TRAINED else 1))
             dialog.k.setValue(rng.choice([1, 5, 25]))
@@ -166,7 +179,7 @@ def take_a_step(designer, logs, rng):
                     ticks.item(row).setCheckState(rng.choice([Qt.CheckState.Checked, Qt.CheckState.Unchecked]))
         dialog.accept()
     elif logs and (roll < 0.06 or not designer.workspace.doc.snapshot):
-        designer.drop(rng.choice(logs), wait=False)
+        designer.drop(*rng.choice(logs), wait=False)
     elif roll < 0.35:
         poke(designer, rng)
     elif roll < 0.38:
