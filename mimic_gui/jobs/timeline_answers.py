@@ -11,7 +11,7 @@ from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.answers import OutputAnswers, PlayedAnswers
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.held_out import NOT_A_PAIR, HeldOutCompanions
-from mimica.analysis.played_through import played_through, played_title
+from mimica.analysis.played_through import MOST_PLAYED, played_through, played_title
 from mimica.analysis.timeline import Timeline
 from mimica.data.schema import Column, Ints
 
@@ -101,8 +101,8 @@ class AnswersJob(Job[None]):
         self, held_out: HeldOutCompanions, use_held_out: bool, learner: str, timeline: Timeline, alone: Ints, task: Task
     ) -> PlayedAnswers | None:
         """Answer the pairs in turn, as Quality's test does: of very many, the latest."""
-        whole = held_out.companion
-        rows, codes, title = timeline.pair_rows[-whole.row_budget(learner, task) :], np.full_like(alone, -1), ""
+        most = min(held_out.companion.row_budget(learner, task), MOST_PLAYED)
+        rows, codes, title = timeline.pair_rows[-most:], np.full_like(alone, -1), ""
         for block, places in held_out.split(timeline, rows) if use_held_out else [(NOT_A_PAIR, np.arange(len(rows)))]:
             companion, own = held_out.of_block(block), rows[places]
             codes[own] = alone[own]

@@ -13,6 +13,8 @@ from mimica.data.schema import Column, Ints
 from mimica.util.errors import Progress, silent
 
 WITH_HABITS, WITH_MEMORY = "With habits", "With memory"
+MOST_PLAYED = 20_000
+"""Pairs are met one by one, some hundred times slower than in bulk. So of more than this, the latest are played."""
 
 
 def recalls_actions(companion: Companion, learner: str) -> bool:

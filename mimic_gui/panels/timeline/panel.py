@@ -20,6 +20,7 @@ from mimic_gui.widgets.labels import Line
 from mimic_gui.widgets.lanes_item import LaneScene
 from mimic_gui.widgets.layouts import framed, row
 from mimic_gui.widgets.legend import Legend
+from mimica.analysis.played_through import MOST_PLAYED
 from mimica.data.action_layout import Part
 from mimica.data.action_shape import PartKind
 from mimica.data.pair_table import PairTable
@@ -35,7 +36,8 @@ LEAST_FOR_PARTS, MOST_FOR_PARTS = 3.5, 8.6
 ALONE = "What the companion would do at each moment taken alone. The panels explain this answer, and you judge it."
 IN_TURN = (
     "What it does when it meets these moments one after another, as in a game and in Quality's test. It then goes by "
-    "its own earlier actions, and its habits make it follow through and keep to the player's pace."
+    "its own earlier actions, and its habits make it follow through and keep to the player's pace. "
+    f"Of a long recording, it meets only the latest pairs: {MOST_PLAYED:,} at most."
 )
 
 
