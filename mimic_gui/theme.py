@@ -145,8 +145,10 @@ QToolButton:focus {{ border-color: {accent}; }}
 QToolButton:checked {{ background: {selected}; color: {text}; }}
 QToolButton:disabled {{ color: {neutral}; }}
 QFileDialog QToolButton {{ background: {neutral}; }}
-QLineEdit {{ background: {raised}; border: 1px solid transparent; border-radius: 5px; padding: 3px 5px; }}
-QLineEdit:focus {{ border-color: {accent}; }}
+QLineEdit, QAbstractSpinBox[buttonSymbols="2"] {{
+    background: {raised}; border: 1px solid transparent; border-radius: 5px; padding: 3px 5px;
+}}
+QLineEdit:focus, QAbstractSpinBox[buttonSymbols="2"]:focus {{ border-color: {accent}; }}
 QAbstractScrollArea, QHeaderView, #clear {{ background: transparent; border: none; outline: none; }}
 #inset, #inset QHeaderView::section {{ background: {window}; }}
 QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 3px 16px 3px 4px; }}
@@ -174,6 +176,7 @@ QScrollBar::add-page, QScrollBar::sub-page, QAbstractScrollArea::corner {{ backg
 QListWidget::indicator, QCheckBox::indicator, QTableWidget::indicator {{
     width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 3px;
 }}
+QRadioButton, QCheckBox {{ padding: 1px 3px; }}
 QRadioButton::indicator {{ width: 12px; height: 12px; border: 1px solid {neutral}; border-radius: 7px; }}
 QRadioButton::indicator:checked {{ width: 6px; height: 6px; border: 4px solid {accent}; }}
 QListWidget::indicator:checked, QCheckBox::indicator:checked, QTableWidget::indicator:checked {{

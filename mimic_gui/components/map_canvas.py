@@ -20,7 +20,7 @@ from mimica.presentation.parts import recorded_answer
 from mimica.presentation.scene_agents import rows_in_scene
 from mimica.presentation.state_map import Bounds, Moment, StateMap
 
-MARGIN, REACH, KEY_HEIGHT = 10, 12, 16
+MARGIN, REACH, KEY_HEIGHT, TAG_HEIGHT = 10, 12, 16, 12
 MOST_SPREAD, ROOM_FOR_NAMES = 12, 420
 
 
@@ -30,6 +30,14 @@ def _mark(painter: QPainter, kind: str, kinds: Sequence[str], at: QPointF, radiu
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(shade) if isinstance(shade, str) else theme.action_colour(shade))
     painter.drawPolygon([at + QPointF(x, y) * radius for x, y in SHAPES[shape]])
+
+
+def _place_tag(at: QPointF, radius: float, width: float, area: QRectF, taken: Sequence[QRectF]) -> QRectF:
+    """On the side of a marker where it covers least. Side by side, the tags 2 and 1 would read as 21."""
+    across, down = radius + 2 + width / 2, radius + 1 + TAG_HEIGHT / 2
+    box = QRectF(at.x() - width / 2, at.y() - TAG_HEIGHT / 2, width, TAG_HEIGHT)
+    sides = [box.translated(x, y) for x, y in ((across, 0), (-across, 0), (0, -down), (0, down))]
+    return min(sides, key=lambda side: (not area.contains(side), sum(map(side.intersects, taken))))
 
 
 def _span(low: float, high: float) -> float:
@@ -298,11 +306,11 @@ class TrailCanvas(_Canvas):
         for marker in moment.others:
             _mark(painter, marker.thing.kind, kinds, transform.map(QPointF(marker.x, marker.y)), radius)
             tags.setdefault((marker.x, marker.y), []).append(moment.tag(marker))
-        for spot, own in tags.items():
-            at, words = transform.map(QPointF(*spot)), ", ".join(filter(None, own))
-            width = min(paint.text_width(words, 10, True) + 2, 110)
-            fits_right = at.x() + radius + 2 + width <= self.area.width()
-            box = QRectF(at.x() + radius + 2 if fits_right else at.x() - radius - 2 - width, at.y() - 7, width, 14)
+        spots = [(transform.map(QPointF(*spot)), ", ".join(filter(None, own))) for spot, own in tags.items()]
+        taken = [QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius) for at, _ in spots]
+        for at, words in (spot for spot in spots if spot[1]):
+            box = _place_tag(at, radius, min(paint.text_width(words, 10, True) + 2, 110), self.area, taken)
+            taken.append(box.adjusted(-3, 0, 3, 0))
             paint.draw_text(painter, box, words, "text", 10, True)
 
     def _draw_key(self, painter: QPainter, drawn: StateMap) -> None:

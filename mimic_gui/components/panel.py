@@ -138,6 +138,9 @@ class Panel(QDockWidget):
 class LearnerPanel(Panel):
     """A panel of one learner's evidence. Its header gives that learner's choice, and whether it is the answer."""
 
+    short_title: ClassVar[tuple[str, int]] = ("", 0)
+    """The title in a panel that is narrower than this many pixels, where it gives way to the action's name."""
+
     def __init__(self, workspace: Workspace, commands: Actions, learner: str) -> None:
         super().__init__(workspace, commands)
         self.learner, self.choice, self.stance = learner, Line(), Line(size=11)
@@ -147,6 +150,9 @@ class LearnerPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """How much evidence is shown depends on the room."""
         super().resizeEvent(event)
+        short, room = self.short_title
+        self.title.set_text(short if self.width() < room else self.spec.title, tip=self.spec.help)
+        self.title.setMinimumWidth(self.title.sizeHint().width())
         if self.doc.has_rows:
             self.refresh()
 

@@ -21,6 +21,8 @@ SomePanel = TypeVar("SomePanel", bound=Panel)
 LAYOUT_VERSION = 5
 PREVIEW_HEIGHT, AUTO_HEIGHT, TAB_HEIGHT = 510, 170, 24
 ROOM_ABOVE_TIMELINE, ROOM_FOR_BAYES = 530, 350
+ROOM_FOR_PATH, LEAST_FOR_BAYES, ENOUGH_FOR_BAYES = 160, 238, 256
+"""Heights. With the last, Bayes shows four actions' totals and five reasons."""
 PICTURE_SHARE = 0.305
 """Of the width, for a video or a column of images."""
 TALL = 760
@@ -249,7 +251,7 @@ class Docks(QMainWindow):
         self._resize({"timeline": timeline}, DOWN)
         queue = 38 * (4 if height < TALL else 5) + 46 + TAB_HEIGHT * self._offered["tour"]
         self._resize({"review": queue, "tour": queue, "state": height - timeline - queue - 14}, DOWN)
-        lower = max(evidence * 0.54, 238)
+        lower = max(evidence * 0.54, min(max(evidence - ROOM_FOR_PATH, LEAST_FOR_BAYES), ENOUGH_FOR_BAYES))
         self._resize({"tree": evidence - lower, "network": evidence - lower, "knn": lower}, DOWN)
         drawn = (
             min(right * 0.6 + 48, (height - timeline) * (0.56 if self._has_files else 0.44 if tabbed else 0.38))

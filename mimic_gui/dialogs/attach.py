@@ -47,7 +47,7 @@ class AttachDialog(Dialog):
         fields = (row(self.port), row(self.address), row(self.log, browse))
         for place, (way, (title, advice)) in enumerate(WAYS.items()):
             note = Paragraph(advice, "muted", 11)
-            note.setContentsMargins(22, 0, 0, 12)
+            note.setContentsMargins(23, 0, 0, 12)
             grid.addWidget(self.ways[way], 2 * place, 0)
             grid.addLayout(fields[place], 2 * place, 1)
             grid.addWidget(note, 2 * place + 1, 0, 1, 2)

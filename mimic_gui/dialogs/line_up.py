@@ -98,7 +98,7 @@ class LineUpDialog(Dialog):
         doc, at = self._workspace.doc, self._row
         timeline, done = doc.timeline, doc.whole_action(at)
         before, place = int(timeline.played.previous[at]), self._track.place_of(at) or 0
-        self.when.set_text(f"{self._track.source.name}, {timeline.name(at)}")
+        self.when.set_text(f"{timeline.name(at).capitalize()} in {self._track.source.name}")
         self.action.set_text(doc.label(done) if done else "No answer", style=doc.style_of(done) if done else None)
         now, then = timeline.state(at), timeline.state(before) if before >= 0 else {}
         cells = [
@@ -135,7 +135,7 @@ class LineUpDialog(Dialog):
         self.frame.show_waiting() if loaded is None else self.frame.show_loaded(loaded)
         if loaded is None and self._cache.latest not in (None, self.frame.shown):
             self.frame.show_loaded(self._cache.latest)
-        self.at.set_text(f"{self._picture.video.name}, {exact_clock(self.seconds)}")
+        self.at.set_text(f"{exact_clock(self.seconds)} in {self._picture.video.name}")
         self.confirm.setEnabled(isinstance(loaded, Frame))
         self.stretch.setVisible(bool(self._track.marks_to_stretch_from(self._row, self.seconds)))
 

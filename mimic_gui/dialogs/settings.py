@@ -66,6 +66,7 @@ class TickList(QListWidget):
         super().__init__()
         self._before = ticked
         self.setAccessibleName(name)
+        self.ensurePolished()  # Or its rows are measured without their padding.
         for entry in dict.fromkeys(entries):
             QListWidgetItem(entry, self).setCheckState(CHECKED if entry in ticked else UNCHECKED)
 

@@ -10,6 +10,7 @@ from mimic_gui.widgets.labels import Paragraph
 from mimica.data.derived import DerivedFeature, require_title
 from mimica.util.errors import MimicError
 
+ASK = "This sum of features helps it choose. What does it mean in your game?"
 HINT = "A name changes no answer, and the sum is kept when you retrain. Leave it empty for none."
 
 
@@ -26,12 +27,13 @@ class SumNameDialog(Dialog):
         self.which.addItems([each.name for each in sums])
         self.which.currentIndexChanged.connect(self._show)
         self.title.textChanged.connect(self._check)
-        self.fill(self.which, self.formula, self.title, self.hint, width=560, height=190)
+        self.fill(Paragraph(ASK), self.which, self.formula, self.title, self.hint, width=560, height=210)
         self._show()
 
     def _show(self) -> None:
         own = self._sums[self.which.currentIndex()]
         self.formula.setText(own.formula)
+        self.formula.setVisible(own.formula != own.name)
         self.title.setText(own.title)
         self.title.selectAll()
         self.title.setFocus()

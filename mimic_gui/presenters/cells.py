@@ -24,8 +24,6 @@ class Cell:
     bar: float | None = None
     """From 0 to 1, or from -1 to 1 about a centre line if `centred`."""
     centred: bool = False
-    opposite: tuple[float, str] | None = None
-    """A second bar from the centre line, with the action whose colour it has."""
     right: bool = False
     bold: bool = False
     keep_end: bool | str = False

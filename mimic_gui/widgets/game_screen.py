@@ -95,7 +95,8 @@ class GameScreen(QWidget):
                 paint.fill(painter, box := QRectF(0, 0, area.width(), NOTICE_HEIGHT), theme.colour("selected"), 6)
                 paint.draw_text(painter, box.adjusted(8, 6, -8, -30), self.notice[0], "text", 18, True, paint.CENTRE)
                 paint.draw_text(painter, box.adjusted(8, 34, -8, -6), self.notice[1], align=paint.CENTRE)
-                board = self.image.copy(*self.picture.board)
-                paint.draw_picture(painter, area.adjusted(0, NOTICE_HEIGHT + 6, 0, 0), board)
+                below = area.adjusted(0, NOTICE_HEIGHT + 6, 0, 0)
+                paint.fill(painter, below, self.image.pixelColor(0, 0), 6)
+                paint.draw_picture(painter, below, self.image.copy(*self.picture.board))
             else:
                 painter.drawImage(self._target(self.picture), self.image)

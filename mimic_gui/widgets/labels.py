@@ -106,7 +106,7 @@ class Sentence(QWidget):
         text = paint.shown(self.text)
         size = next((size for size in self.SIZES if self._fits(text, size)), self.SIZES[-1])
         while len(text) > 10 and not self._fits(text, size):
-            text = text[: len(text) * 9 // 10] + "…"
+            text = paint.cut_short(text)
         with QPainter(self) as painter:
             painter.setFont(theme.font(size))
             painter.setPen(theme.colour(self.tone))

@@ -105,32 +105,41 @@ def draw_wrapped(
     text, size, height = fitted(shown(text), rect.width(), rect.height(), size, bold)
     painter.setFont(theme.font(size, bold))
     painter.setPen(theme.colour(tone))
-    painter.drawText(QRectF(rect.left(), rect.top(), rect.width(), height), text, _wrapping())
+    painter.drawText(QRectF(rect.left(), rect.top(), rect.width(), height), text, wrapping())
     return height
 
 
-def _wrapping() -> QTextOption:
-    option = QTextOption()
+def wrapping(align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> QTextOption:
+    """Wraps between words, and inside one that is too long for a line, as a feature's name may be."""
+    option = QTextOption(align)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     return option
+
+
+def wrapped_height(text: str, width: float, size: int = 12, bold: bool = False) -> int:
+    layout = QTextLayout(text.replace("\n", "\N{LINE SEPARATOR}"), theme.font(size, bold))
+    layout.setTextOption(wrapping())
+    layout.beginLayout()
+    needed = 0
+    while text and (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        needed += math.ceil(line.height() + max(line.leading(), 0))
+    layout.endLayout()
+    return needed
+
+
+def cut_short(text: str) -> str:
+    """Without its last tenth or so. It ends after a whole word if it can, since half a number reads as another."""
+    return re.sub(r" \S{0,20}$", "", text[: len(text) * 9 // 10]) + "…"
 
 
 @functools.lru_cache(maxsize=256)
 def fitted(text: str, width: float, height: float, size: int, bold: bool) -> tuple[str, int, float]:
     """The text, cut short if even half the size is too large, with the size and the height that it takes."""
     text, smallest = " ".join(text.split()), max(size // 2, 11)
-    while True:
-        layout = QTextLayout(text, theme.font(size, bold))
-        layout.setTextOption(_wrapping())
-        layout.beginLayout()
-        needed = 0.0
-        while text and (line := layout.createLine()).isValid():
-            line.setLineWidth(width)
-            needed += math.ceil(line.height() + max(line.leading(), 0))
-        layout.endLayout()
-        if needed <= height or len(text) < 10:
-            return text, size, needed
-        text, size = (text, size - 1) if size > smallest else (text[: len(text) * 9 // 10] + "…", size)
+    while (needed := wrapped_height(text, width, size, bold)) > height and len(text) >= 10:
+        text, size = (text, size - 1) if size > smallest else (cut_short(text), size)
+    return text, size, needed
 
 
 def fill(painter: QPainter, rect: QRectF, colour: QColor, radius: float = 2) -> None:

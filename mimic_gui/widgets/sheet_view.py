@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mimic_gui import theme
@@ -26,7 +26,7 @@ from mimica.presentation.action_styles import ActionStyle
 ROW_HEIGHT, TALLEST_ROW = 20, 44
 HEADER_HEIGHT = 18
 PADDING = 4
-WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
+WRAPPED = paint.wrapping(paint.LEFT)
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -53,10 +53,8 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, si
     style = None if cell.action is None else style_of(cell.action)
     if cell.bar is not None:
         start, length = (rect.center().x(), rect.width() / 2) if cell.centred else (rect.left(), rect.width())
-        second = [(cell.opposite[0], style_of(cell.opposite[1]))] if cell.opposite else []
-        for share, own in [(cell.bar, style), *second]:
-            bar = QRectF(start, rect.center().y() - 5, share * length, 10).normalized()
-            paint.fill(painter, bar, theme.action_colour(own.place) if own else theme.colour("neutral"))
+        bar = QRectF(start, rect.center().y() - 5, cell.bar * length, 10).normalized()
+        paint.fill(painter, bar, theme.action_colour(style.place) if style else theme.colour("neutral"))
         if cell.centred:
             painter.fillRect(QRectF(start - 0.5, rect.top(), 1, rect.height()), theme.colour("neutral"))
         return
@@ -127,13 +125,14 @@ class SheetView(QTableView):
         header: bool = True,
         wrapped: int | None = None,
         lines: int = 1,
+        row_height: int = ROW_HEIGHT,
     ) -> None:
         super().__init__()
         self.banded = False
         """Each row is drawn as a card."""
         self.by_cell = False
         """The arrow keys and Enter pick a cell, and not a row."""
-        self._row_height, self._fits_height = ROW_HEIGHT + (lines - 1) * (ROW_HEIGHT - 2), False
+        self._row_height, self._fits_height = row_height + (lines - 1) * (ROW_HEIGHT - 2), False
         self.style_of, self.wrapped, self.marked = style_of, wrapped, -1
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
@@ -261,12 +260,12 @@ class SheetView(QTableView):
             self.verticalHeader().setDefaultSectionSize(min(max(share, ROW_HEIGHT), TALLEST_ROW))
         if self.wrapped is None or not self.sheet.length:
             return
-        room = QRect(0, 0, self.columnWidth(self.wrapped) - 2 * PADDING, 0)
+        room = self.columnWidth(self.wrapped) - 2 * PADDING
         first, padding = max(self.rowAt(0), 0), 12 if self.banded else 6
         in_view = range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length))
         for row in range(self.sheet.length) if self._fits_height else in_view:
             text = self.sheet.cell(row, self.wrapped).text
-            self.setRowHeight(row, QFontMetrics(theme.font()).boundingRect(room, WRAPPED, text).height() + padding)
+            self.setRowHeight(row, paint.wrapped_height(text, room) + padding)
         if self._fits_height:
             self.setFixedHeight(self.verticalHeader().length())
 
@@ -297,7 +296,7 @@ class SheetView(QTableView):
                         continue
                     painter.setFont(theme.font())
                     painter.setPen(theme.colour(cell.tone))
-                    painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), WRAPPED, paint.shown(cell.text))
+                    painter.drawText(rect.adjusted(PADDING, 0, -PADDING, 0), paint.shown(cell.text), WRAPPED)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -88,7 +88,7 @@ def _fitting(path: ReasonPath, styles: Styles, width: float) -> tuple[Sequence[R
     """In the largest type that leaves room for every step. Failing that, the last ones are counted."""
     for kept in range(len(path.steps), 0, -1):
         rest = len(path.steps) - kept
-        steps = [*path.steps[:kept], *[ReasonStep(count(rest, "more condition"))] * bool(rest)]
+        steps = [*path.steps[:kept], *[ReasonStep(f"and {rest:,} more")] * bool(rest)]
         for size in STEP_SIZES:
             end = min(_action_width(path.action, styles, size) + 2 * PADDING, width / 3)
             if sum(_step_width(step, size) + ARROW for step in steps) + end <= width:

@@ -32,7 +32,7 @@ class _Choice(QAbstractButton):
         super().__init__()
         self.detail, self.foot, self.is_drop_target = detail, foot, is_drop_target
         self.setText(title)
-        self.setFixedHeight(112)
+        self.setFixedHeight(92)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         bind_to_action(self, action)
@@ -84,6 +84,12 @@ class StartPage(QWidget):
         self.sample = _Choice(
             commands["sample_panic"], "Find the bad habit", "A recording of scripted play, in which something is off."
         )
+        self.lander = _Choice(
+            commands["play_lander"],
+            "Fly the lander",
+            "Teach it, take over when it slips, and see its score rise.",
+            "Lunar lander · arrow keys",
+        )
         self.tour = command_link(commands["take_tour"], "Take the tour")
         self.more = link("More demos…")
         self.more.clicked.connect(lambda: pop_up(demos, self.more))
@@ -114,10 +120,10 @@ class StartPage(QWidget):
         own = column(Line("Your game", "muted", 13, bold=True), row(self.opener, self.attach, spacing=12), spacing=8)
         shown = column(
             row(Line("Demos", "muted", 13, bold=True), STRETCH, self.tour, self.more),
-            row(self.sample, self.play, self.watch, spacing=12),
+            column(row(self.sample, self.lander, spacing=12), row(self.play, self.watch, spacing=12), spacing=12),
             spacing=8,
         )
-        page = framed(column(heading, own, shown, self.recents, spacing=18))
+        page = framed(column(heading, own, shown, self.recents, spacing=16))
         page.setFixedWidth(WIDTH)
         self.setLayout(centred(page))
         for button in self.findChildren(QAbstractButton):

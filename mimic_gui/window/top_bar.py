@@ -234,4 +234,8 @@ class StatusButton(QPushButton):
         super().paintEvent(event)
         with QPainter(self) as painter:
             paint.fill(painter, QRectF(12, self.height() / 2 - 4, 8, 8), theme.colour(self.words.tone), 4)
-            paint.draw_text(painter, QRectF(self.rect()).adjusted(28, 0, -10, 0), self.words.headline)
+            room, clauses = QRectF(self.rect()).adjusted(28, 0, -10, 0), self.words.headline.split(" · ")
+            # The last clauses matter least, and half of one says nothing.
+            while len(clauses) > 2 and paint.text_width(" · ".join(clauses)) > room.width() + 1:
+                clauses.pop()
+            paint.draw_text(painter, room, " · ".join(clauses))

@@ -86,13 +86,14 @@ def _differences(distance: Distance, state: State, neighbours: Ints, near: Float
         name, here = column.name, column.feature.coerce(state.get(column.name))
         there = list(map(column.value, neighbours[near[place] > 0].tolist()))
         own, theirs = _values_words(name, [here], switches, there), _values_words(name, there, switches, [here])
-        words, brief = f"{name} is {own} here, {theirs} there", f"{name} is {_side(here, there)} there"
+        side = _side(here, there) or (theirs if len(set(there)) == 1 else "different")
+        words, brief = f"{name} is {own} here, {theirs} there", f"{name} is {side} there"
         yield Difference(name, words, brief, len(there), float(apart[place] / apart.sum()))
 
 
 def _side(here: Value, there: list[Value]) -> str:
     sides = {value > here if isinstance(value, float) and isinstance(here, float) else None for value in there}
-    return "higher" if sides == {True} else "lower" if sides == {False} else "different"
+    return "higher" if sides == {True} else "lower" if sides == {False} else ""
 
 
 def _among(column: Column, values: list[Value], rows: Ints) -> Mask:

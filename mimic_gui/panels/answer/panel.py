@@ -3,6 +3,7 @@
 import re
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from mimic_gui.components.panel import Actions, Panel, PanelSpec, Place
@@ -34,6 +35,7 @@ PAIR_MODELS = (
 )
 WIDEST_RECORDED = 170
 """In pixels. A longer name is shortened, so that the answer keeps its room."""
+HEADER_GAPS = 44
 UNNAMED = r"Action -?\d+"
 
 
@@ -101,10 +103,21 @@ class AnswerPanel(Panel):
         difference = " · ".join(filter(None, (played_words(workspace), difference)))
         self.model.set_text(difference or model, "accent" if difference else "muted", tip=f"On show: {model}")
         self.times.setVisible((titles := tab_words(workspace)) is not None)
-        self.times.setToolTip(tooltip(PAIR_MODELS if is_at_pair else MODELS))
+        self.times.setToolTip(tooltip(f"{PAIR_MODELS if is_at_pair else MODELS}\n\nOn show: {model}"))
         for button, title in zip(self.times.buttons, titles or (), strict=False):
             button.setText(title)
         self.times.buttons[not (self.shown.is_held_out if is_at_pair else self.shown.is_past)].setChecked(True)
+        self._fit_header()
+
+    def _fit_header(self) -> None:
+        """The tabs say which model is on show, so its details are left out before the title is cut short."""
+        parts = (self.title, self.model, self.times, *[self.back] * (not self.back.isHidden()))
+        fits = sum(each.sizeHint().width() for each in parts) + HEADER_GAPS <= self.width()
+        self.model.setVisible(fits or self.times.isHidden() or self.model.tone != "muted")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_header()
 
     def refresh(self) -> None:
         workspace = self.workspace

@@ -105,8 +105,8 @@ def _left_out_words(workspace: Workspace) -> str:
     ends = int(is_left_out.argmax()), len(is_left_out) - 1 - int(is_left_out[::-1].argmax())
     first, last = (int(timeline.pair_rows[pair]) for pair in ends)
     if first == last:
-        return f"Without {timeline.when(first)}"
-    return f"Without {timeline.when(first).replace('pair', 'pairs')} to {timeline.when_briefly(last)}"
+        return f"Trained without {timeline.when(first)}"
+    return f"Trained without {timeline.when(first).replace('pair', 'pairs')} to {timeline.when_briefly(last)}"
 
 
 def model_words(workspace: Workspace) -> str:

@@ -2,7 +2,6 @@
 
 import math
 
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from mimic_gui.components.panel import Actions, Enlarge, LearnerPanel, PanelSpec, Place
@@ -13,16 +12,17 @@ from mimic_gui.widgets.icons import enlarge_button
 from mimic_gui.widgets.labels import Line, Paragraph
 from mimic_gui.widgets.layouts import STRETCH, column, divider, framed, row, stretched
 from mimic_gui.widgets.paint import chip_icon
-from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, ROW_HEIGHT, SheetView, cell_width
+from mimic_gui.widgets.sheet_view import HEADER_HEIGHT, SheetView, cell_width
 from mimica.data.wording import signed
 from mimica.learners.bayes import BayesEvidence
 
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
 GAP = "The difference of their log-probabilities. The reasons below add up to it."
-FEWEST_RANKS, MOST_RANKS, WANTED_REASONS = 2, 5, 6
-PICKER_HEIGHT = 37
-ROOM_FOR_WHOLE_TITLE = 440
-"""In a narrower panel, the title gives way to the action's name."""
+FEWEST_RANKS, MOST_RANKS, WANTED_REASONS = 3, 5, 5
+ROW_HEIGHT, PICKER_HEIGHT = 18, 31
+"""The rows are closer than in other tables, so that a small screen has room for both the totals and the reasons."""
+BESIDE_NAMES = 104
+"""The least width of a reason's bar and its figure."""
 
 
 class BayesPanel(LearnerPanel):
@@ -31,12 +31,14 @@ class BayesPanel(LearnerPanel):
     spec = PanelSpec(
         "bayes", "Naive Bayes", HELP, Place("right of", "knn", 11), Enlarge("Enlarge Bayes", "Shift+B", ("tree", "knn"))
     )
+    short_title = "Bayes", 440
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "bayes")
         self.tabs, self.pages = Tabs("Why", "Terms"), QStackedWidget()
-        self.ranking, self.terms = (SheetView("Totals", self.doc.style_of), SheetView("Every term", self.doc.style_of))
-        self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False)
+        self.ranking = SheetView("Totals", self.doc.style_of, row_height=ROW_HEIGHT)
+        self.terms = SheetView("Every term", self.doc.style_of)
+        self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False, row_height=ROW_HEIGHT)
         self.contrast.setMinimumHeight(self.contrast.height_for(2))
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
@@ -50,7 +52,7 @@ class BayesPanel(LearnerPanel):
         picker = row(Line("Why", bold=True), self.this, Line("not", bold=True), self.that, self.gap, spacing=4)
         picker.setContentsMargins(0, 0, 2, 0)
         stretched(picker, 0, 1, 0, 1, 0)
-        self.comparison = framed(column(divider(), picker, self.contrast, spacing=4))
+        self.comparison = framed(column(divider(), picker, self.contrast, spacing=2))
         why = stretched(column(self.ranking, self.comparison, self.note, spacing=2), 0, 1, 1)
         self.pages.addWidget(framed(why))
         self.pages.addWidget(self.terms)
@@ -62,11 +64,6 @@ class BayesPanel(LearnerPanel):
         enlarge = enlarge_button(commands["enlarge_bayes"])
         self.arrange([self.choice, STRETCH, self.stance, self.tabs, enlarge], column(self.pages))
         self.choice.smallest = 10
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.title.set_text(self.windowTitle() if self.width() >= ROOM_FOR_WHOLE_TITLE else "Bayes", tip=HELP)
-        self.title.setMinimumWidth(self.title.sizeHint().width())
-        super().resizeEvent(event)
 
     def _compare(self, action: str, other: str) -> None:
         self._picked = (self.selection.row, action, other)
@@ -124,7 +121,8 @@ class BayesPanel(LearnerPanel):
         self.gap.set_text("" if math.isnan(gap) else signed(gap), tip=GAP)
         self.gap.setMinimumWidth(self.gap.sizeHint().width())
         contrast, self._keys = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2), self._opened)
-        names = min(max(self.contrast.widest(contrast, 0), self.pages.width() * 0.52), self.pages.width() - 120)
+        width = self.pages.width()
+        names = min(max(self.contrast.widest(contrast, 0), width * 0.52), width - BESIDE_NAMES)
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))
 
     def _offer(self, box: QComboBox, actions: list[str], chosen: str) -> None:

@@ -17,7 +17,7 @@ from mimica.learners.bayes_reasons import PRIOR, Leftover, Reason, figures, fold
 Key = tuple[int, ...]
 """The places of a group's features."""
 REST_KEY: Key = (-1, -1)
-REST = "The smaller reasons, with what they add for the first action and against it. Click to see each."
+REST = "The smaller reasons, for the first action and against it. The bar is their sum. Click to see each."
 RANKING_HEADER = (
     Cell(),
     Cell("ln p", tip="The log-probability: ln prior plus every feature's term. Nearer to 0 is better.", right=True),
@@ -61,7 +61,7 @@ def contrast_sheet(
 ) -> Contrast:
     """The strongest reasons and then the rest, which add up to the gap. An `opened` row has its parts under it."""
     (shown, rest), terms = fold(evidence.reasons(action, other), most), evidence.contrast(action, other)[1]
-    sizes = [abs(amount) for amount in (*(each.amount for each in shown), rest.in_favour, rest.against)]
+    sizes = [abs(rest.amount), *(abs(each.amount) for each in shown)]
     widest = max(filter(math.isfinite, sizes), default=0) or 1.0
     label, sums, rows, keys = workspace.doc.label, workspace.shown.sums, [], []
 
@@ -89,14 +89,12 @@ def contrast_sheet(
 
     def add(entries: Sequence[Reason | Leftover], total: float, depth: int) -> None:
         for entry, figure in zip(entries, figures([each.amount for each in entries], total), strict=True):
-            first, middle, key = Cell(entry.title, "muted", REST), bar(entry.amount), REST_KEY
+            first, key = Cell(entry.title, "muted", REST), REST_KEY
             if isinstance(entry, Reason):
                 first, key = name(entry), entry.places
-            elif math.isfinite(entry.amount) and entry.in_favour and entry.against:
-                middle = replace(bar(entry.in_favour), opposite=(entry.against / widest, other), tip=REST)
             mark = "" if len(key) < 2 else "▾ " if key in opened else "▸ "
             first = replace(first, text="    " * depth + mark + first.text, tone="muted" if depth else first.tone)
-            rows.append((first, middle, Cell(figure, "muted", right=True)))
+            rows.append((first, bar(entry.amount), Cell(figure, "muted", right=True)))
             keys.append(key if mark else None)
             if mark and key in opened:
                 parts = members(entry) if isinstance(entry, Reason) else entry.reasons

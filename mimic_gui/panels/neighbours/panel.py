@@ -34,6 +34,7 @@ class NeighboursPanel(LearnerPanel):
         Place("below", "tree", 10),
         Enlarge("Enlarge the neighbours", "Shift+K", ("tree", "bayes")),
     )
+    short_title = "Neighbours", 340
 
     def __init__(self, workspace: Workspace, commands: Actions) -> None:
         super().__init__(workspace, commands, "knn")

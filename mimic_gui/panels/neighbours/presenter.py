@@ -142,7 +142,7 @@ def resemblance_sheet(
         figure = Cell(f"{other.neighbours} of {total}", "muted", tip, right=True)
         full = fact(other.feature, other.words, tip)
         apart.append((full if fits(full) else fact(other.feature, other.brief, tip), figure))
-    usual = "in nothing that stands out" if differences else "in everything that it measures"
+    usual = "in nothing that stands out" if differences else "in all that it measures"
     alike = alike or [(Cell(usual, "muted", SHARED.tip), Cell())]
     apart = apart or [(Cell("in nothing that it measures", "muted", DIFFERENT.tip), Cell())]
     alike = alike[: max(lines - min(len(apart), lines // 2), 1)]

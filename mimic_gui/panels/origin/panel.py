@@ -19,9 +19,7 @@ from mimic_gui.widgets.sheet_view import SheetView, cell_width
 from mimica.analysis.origins import Origin, origin
 from mimica.session import drafts
 
-HELP = (
-    "The stretches of play that taught it this answer. Mute one to keep it in the recording but stop learning from it."
-)
+HELP = "The parts of the recording that taught it this answer. Mute one to keep it but stop learning from it."
 
 
 class OriginPanel(Panel):

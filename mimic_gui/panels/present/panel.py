@@ -277,4 +277,5 @@ class PresentPage(ScaledWidget):
         if slide.place is not None:
             place = f"{slide.place + 1} of {slide.length}"
         box.adjust(paint.draw_text(painter, box, place, "text", 16, True) + 2 * GAP, 0, 0, 0)
-        paint.draw_text(painter, box, "" if slide.compared else slide.which, "muted", 16)
+        which = "" if slide.compared else slide.which
+        paint.draw_text(painter, box, which, "muted", paint.size_to_fit(which, box.width(), 16, 12, False))

@@ -69,6 +69,8 @@ def test_down_on_the_start_page_goes_down(designer):
     start = designer.window.start
     start.opener.setFocus()
     designer.press(*["Down"] * 2)
+    assert start.lander.hasFocus()
+    designer.press("Down")
     assert start.watch.hasFocus()
 
 

@@ -10,6 +10,7 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import sample_session
 from tests.gui.designer import LEFT, PLAIN, texts
 from tests.made import play
+from tests.shared import small_log
 
 
 def number(text):
@@ -214,6 +215,18 @@ def test_neighbours_are_different_moments_and_a_click_goes_there(sampled):
     assert (shown["Alike"], shown["Differ"]) == (shared[0].words, differences[0].words)
     sampled.click_row(sampled.knn.table, 2)
     assert sampled.workspace.selection.row == rows[2]
+
+
+def test_a_small_screen_shows_four_totals_and_the_bars_follow_the_figures(launch):
+    designer = launch((1280, 720))
+    assert designer.window.start.lander.isVisible()
+    designer.drop(small_log())
+    designer.go_to(300)
+    ranking, sheet = designer.bayes.ranking, designer.bayes.contrast.sheet
+    assert ranking.height() >= ranking.height_for(4) and sheet.length == 5
+    assert designer.bayes.contrast.height() >= designer.bayes.contrast.height_for(5)
+    amounts = np.array([number(text) for text in texts(designer.bayes.contrast, 2)])
+    assert [sheet.cell(row, 1).bar for row in range(5)] == pytest.approx(amounts / abs(amounts).max(), abs=0.02)
 
 
 def test_the_bayes_numbers_on_show_add_up(sampled):

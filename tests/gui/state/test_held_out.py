@@ -60,7 +60,7 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     opened.click(opened.answer.times.buttons[0])
     opened.go_to(1)
     first_block = np.flatnonzero(opened.workspace.doc.held_out.blocks == 0)
-    assert opened.answer.model.text == f"Without pairs 0 to {first_block[-1]}"
+    assert opened.answer.model.text == f"Trained without pairs 0 to {first_block[-1]}"
 
 
 def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answer_on_show(opened):
@@ -149,7 +149,9 @@ def test_live_play_does_not_move_the_blocks_and_a_decision_is_the_whole_companio
     assert (opened.action, chosen_tab(opened)) == ("Dance", "As it acted")
 
 
-def test_the_timeline_quality_and_the_queue_agree_on_a_companion_that_only_a_habit_moves(designer, tmp_path):
+def test_the_timeline_quality_and_the_queue_agree_on_a_companion_that_only_a_habit_moves(
+    designer, tmp_path, monkeypatch
+):
     jabs = np.random.default_rng(0).random(200) < 0.3
     jabs[159:161] = False, True
     rows = [({"level": 1}, "Jab" if jab else "Wait") for jab in jabs]
@@ -170,3 +172,8 @@ def test_the_timeline_quality_and_the_queue_agree_on_a_companion_that_only_a_hab
     queue = review(snapshot.companion, designer.workspace.doc.timeline, "tree")
     (wait,) = (item for item in queue if item.reason == "too long")
     assert {in_turn[row] for row in wait.rows} == {"Wait"} and wait.words.startswith(f"with habits, {len(wait.rows)} ")
+
+    monkeypatch.setattr("mimic_gui.jobs.timeline_answers.MOST_PLAYED", 50)
+    designer.press("M")
+    designer.wait_for_lane()
+    assert np.flatnonzero(designer.workspace.answers.played.codes >= 0).tolist() == list(range(150, 200))
