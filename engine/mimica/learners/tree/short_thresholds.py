@@ -22,7 +22,11 @@ def rounding_limits(threshold: float, numbers: Floats, others: Iterable[float]) 
     known = np.sort(numbers[~np.isnan(numbers)])
     place, spare = int(np.searchsorted(known, threshold)), int(MOST_MISPLACED * len(known))
     ends = np.clip([place - 1 - spare, place + spare], 0, len(known) - 1)
-    return *(known[ends].tolist() if len(known) else ()), *(threshold / 2 + other / 2 for other in others)
+    limits = [*(known[ends].tolist() if len(known) else ()), *(threshold / 2 + other / 2 for other in others)]
+    # A large tree has hundreds, and only the nearest on each side can be passed first.
+    below = max((limit for limit in limits if limit <= threshold), default=None)
+    above = min((limit for limit in limits if limit >= threshold), default=None)
+    return tuple(limit for limit in (below, above) if limit is not None)
 
 
 def short_threshold(threshold: float, limits: Iterable[float], value: Value) -> float:
