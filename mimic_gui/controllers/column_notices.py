@@ -39,7 +39,7 @@ class ColumnNotices:
         if new := next((each for each in suspects if each.column not in self._cautioned), None):
             self._cautioned.update(each.column for each in suspects)
             self._cautions.show_message(
-                next(warnings_of([new])), "warn", "Ignore it", partial(self._choose, ignore=[new.column])
+                next(warnings_of([new])), "warn", "Ignore the column", partial(self._choose, ignore=[new.column])
             )
 
     def _show_ignored(self) -> None:

@@ -311,7 +311,7 @@ class FileController:
         elif leaks := summary.suspects:
             more = len(leaks) - 1
             others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
-            offer = "Ignore them all" if more else "Ignore it"
+            offer = "Ignore these columns" if more else "Ignore the column"
             self.banner.show_message(
                 " ".join([*messages, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects
             )

@@ -62,12 +62,17 @@ class ConditionDialog(Dialog):
     def _column(self) -> Column:
         return self._columns[self.feature.currentText()]
 
+    def _is_highest(self, number: float) -> bool:
+        return self._column.is_number and not (self._column.data > number).any()
+
     def _show(self, condition: Condition | None) -> None:
-        """A new condition starts as one that holds in the state on show."""
+        """A new condition starts as one that holds in the state on show, but not in every state."""
         feature, value = self._column.feature, self._state.get(self._column.name)
         is_switch = feature.name in self._switches
         if condition is None and is_switch and value in (0, 1):
             condition = switched(feature, value == 1)
+        elif condition is None and isinstance(value, float) and self._is_highest(value):
+            condition = Range(feature.name, low=value)
         elif condition is None:
             is_number = feature.kind is Kind.NUMBER and isinstance(value, float)
             condition = (

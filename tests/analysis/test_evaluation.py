@@ -99,7 +99,7 @@ def test_it_says_what_stands_out_and_nothing_else():
     assert "It mostly repeats itself" in words(held_keys(), derive=["previous action"])
     assert "no better than always choosing" in words([({"x": 1.0}, "AAB"[n % 3]) for n in range(300)])
     rare = [(state, "Flee" if n in (5, 6, 50, 90, 130) else action) for n, (state, action) in enumerate(play())]
-    assert "It has seen the player choose Flee only 4 times." in words(rare)
+    assert "It has seen the player choose Flee only 4 separate times." in words(rare)
     rooms = np.random.default_rng(0).integers(150, size=500).tolist()
     assert "only a rough figure" in words(play(20)) and "More play" not in words(play(20))
     assert "More play would help" in words([({"room": f"r{room}"}, "ABC"[room % 3]) for room in rooms], "knn")

@@ -106,6 +106,22 @@ def test_mistakes_that_recur_lead_the_list_and_slips_of_timing_are_left_out():
     assert mistake.rows.tolist() in (list(range(42, 47)), list(range(243, 247)))
 
 
+@pytest.mark.parametrize(("health", "is_own"), [("hp", True), ("player.hitPoints", True), ("enemy_hp", False)])
+def test_a_copied_action_that_costs_much_health_leads_the_list_until_it_is_corrected(health, is_own):
+    walk = [({health: 100, "foe": "none"}, "Walk")] * 10
+    small = [({health: 100 - 2 * step, "foe": "small"}, "Fight") for step in range(6)]
+    big = [({health: 100 - 18 * step, "foe": "big"}, "Fight") for step in range(6)]
+    session = session_of((walk + small + walk + big) * 6)
+
+    def hurt():
+        items = review(session.companion, session.timeline(), "tree")
+        return [(place, i.action, i.words, i.row % 32, i.alike) for place, i in enumerate(items) if i.reason == "hurt"]
+
+    assert hurt() == [(0, "Fight", f"{health} fell from 100 to 10", 26, 5)] * is_own
+    session.add_rule("never", "Fight")
+    assert not hurt()
+
+
 @pytest.mark.parametrize("overrule", ["approve", "rule"])
 def test_a_difference_that_the_designer_wants_is_no_mistake(overrule):
     session = session_of(dodging_play())

@@ -132,7 +132,7 @@ def test_the_report_shows_what_was_judged_and_says_what_it_lacks(tmp_path, video
     session.reject({"health": 85}, "Run", row=5)
     write_report(session, session.view(), "tree", "play", page)
     embedded = re.findall(r'src="data:image/jpeg;base64,([^"]*)"', page.read_text(encoding="utf-8"))
-    *examples, judged = (number_in(decode_image(base64.b64decode(each), 999, "").pixels) for each in embedded)
+    judged, *examples = (number_in(decode_image(base64.b64decode(each), 999, "").pixels) for each in embedded)
     assert judged == 10 and [frame // 2 * 37 % 100 < 40 for frame in examples] == [False, True]
     own.unlink()
     write_report(session, session.view(), "tree", "play", page)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mimica.analysis.harm import find_harm
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.mistakes import LARGE_ERROR, find_mistakes
 from mimica.analysis.played_through import played_through
@@ -26,9 +27,9 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
 
 REASONS = ("no answer", "too long", "flicker", "unlike", "tie", "disagree")
-"""Why a decision is queued. After mistakes and poor endings, the queue takes the strongest of each reason in turn."""
-MISTAKE, ENDED = "mistake", "ended"
-QUEUE_LENGTH, LEADING_MISTAKES, LEADING_ENDINGS = 10, 6, 3
+"""Why a decision is queued. After harm, mistakes and poor endings, it takes the strongest of each reason in turn."""
+HURT, MISTAKE, ENDED = "hurt", "mistake", "ended"
+QUEUE_LENGTH, LEADING_HARM, LEADING_MISTAKES, LEADING_ENDINGS = 10, 2, 6, 3
 MOST_OUTCOMES, LATEST_EPISODES, MOST_AGENTS, LAST_DECISIONS = 100, 10, 4, 300
 ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
@@ -68,7 +69,7 @@ def review(
     groups: dict[tuple[str, str | None], list[ReviewItem]] = defaultdict(list)
     judged = {timeline.judged_row(verdict): verdict for verdict in companion.verdicts}
     approved, reviewer = set(), _Reviewer(held_out or HeldOutCompanions(companion), timeline, learner, progress)
-    for item in itertools.chain(reviewer.endings(), reviewer.items()):
+    for item in itertools.chain(reviewer.harm(), reviewer.endings(), reviewer.items()):
         verdicts = [judged[row] for row in judged.keys() & set(item.rows.tolist())]
         if any(verdict.verdict == "approve" for verdict in verdicts):
             approved.add(item.kind)
@@ -82,7 +83,8 @@ def review(
     by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
     wrong = reviewer.mistakes(judged)
     endings = sorted((item for item in best if item.reason == ENDED), key=lambda item: (-item.alike, -item.strength))
-    leading = [*wrong[:LEADING_MISTAKES], *endings[:LEADING_ENDINGS]]
+    harm = sorted((item for item in best if item.reason == HURT and item.alike), key=lambda item: -item.alike)
+    leading = [*harm[:LEADING_HARM], *wrong[:LEADING_MISTAKES], *endings[:LEADING_ENDINGS]]
     taken = {row for item in leading for row in item.rows.tolist()}
     oddities = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
     listed = {item.row for item in oddities}
@@ -93,7 +95,7 @@ def review(
 def merged(queues: Iterable[list[ReviewItem]]) -> list[tuple[int, ReviewItem]]:
     """One queue from those of several outputs, with the place of each item's own: their first items, and so on."""
     items = [(rank, place, item) for place, queue in enumerate(queues) for rank, item in enumerate(queue)]
-    items.sort(key=lambda each: (each[0], each[2].reason != MISTAKE, -each[2].strength))
+    items.sort(key=lambda each: (each[0], each[2].reason != HURT, each[2].reason != MISTAKE, -each[2].strength))
     return [(place, item) for _, place, item in items[:QUEUE_LENGTH]]
 
 
@@ -130,6 +132,17 @@ class _Reviewer:
             for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
             if not any(done == each.done and matches(action, each.chosen) for action, done in approved)
         ]
+
+    def harm(self) -> Iterator[ReviewItem]:
+        """For each stretch that cost the player much health: the first moment at which the companion would join in."""
+        if self._is_live or self._axis:
+            return
+        recorded, label = self._timeline.played.take(self._rows), self._companion.label
+        for each in find_harm(recorded):
+            action, rows = recorded.action_at(each.rows[0]), self._rows[each.rows]
+            copied = [row for row, place in zip(rows, each.rows, strict=True) if self._action(place) == action]
+            if 2 * len(copied) > len(rows) and not is_waiting(action, label, self._companion.settings.idle):
+                yield ReviewItem(int(copied[0]), action, HURT, each.words, each.before - each.after, rows)
 
     def endings(self) -> Iterator[ReviewItem]:
         """For each value that was never shown and that a poor episode ended with: the middle of its stay there.

@@ -89,8 +89,8 @@ def review(
     Likely mistakes come first, and similar moments are listed once.
 
     With --json it prints a list. Each item has a "row" or a "decision", the "action", the "state", what it "says", and
-    how many other stretches are "alike". Its "reason" is mistake, ended, no answer, too long, flicker, unlike, tie or
-    disagree. If the action has axes, it names its "part".
+    how many other stretches are "alike". Its "reason" is hurt, mistake, ended, no answer, too long, flicker, unlike,
+    tie or disagree. If the action has axes, it names its "part".
     """
     session, companion = open_source(source, choices, settings, character, "look", quiet=True)
     outputs = companion.outputs if part is None else [companion.for_part(parse_part(part, companion))]

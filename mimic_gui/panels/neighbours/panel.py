@@ -20,6 +20,7 @@ MARGINS = 14
 """The height that the body's margins and the divider take."""
 ROOM_FOR_BARS = 225
 MOST_PICTURES, LEAST_FOR_PICTURES = 5, 36
+TOO_LOW_FOR_PICTURES = 16
 BESIDE_WORDS = 116
 """The width that the margins and the two short columns take from a difference's words."""
 
@@ -90,7 +91,8 @@ class NeighboursPanel(LearnerPanel):
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         room = self.height() - self.titleBarWidget().sizeHint().height() - MARGINS
         spare = room - self.table.height_for(sheet.length) - self.resemblance.minimumHeight()
-        room -= self.pictures.show_thumbnails(self._thumbnails(sheet), self.width(), max(spare, LEAST_FOR_PICTURES))
+        thumbnails = self._thumbnails(sheet) if spare > TOO_LOW_FOR_PICTURES else []
+        room -= self.pictures.show_thumbnails(thumbnails, self.width(), max(spare, LEAST_FOR_PICTURES))
         lines = max((room - self.table.height_for(sheet.length)) // ROW_HEIGHT, 2)
         self.table.want_rows(sheet.length)
         compared = resemblance_sheet(

@@ -46,7 +46,7 @@ def likeness_words(draft: Draft, effect: PreviewResult) -> tuple[str, Tone]:
         is_clear = effect.more_like - effect.less_like >= math.sqrt(effect.more_like + effect.less_like)
         return words, "good" if is_clear else "muted"
     if proposal and proposal.cause == "player":
-        return f"{words} That is the aim here.", "muted"
+        return f"{words} You are overruling the player.", "muted"
     return words, "warn" if proposal and proposal.agrees_with_player else "muted"
 
 

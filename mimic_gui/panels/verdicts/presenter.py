@@ -55,14 +55,14 @@ def reached_words(workspace: Workspace, verdict: Verdict, rows: Ints) -> str:
     rows = rows[rows < len(recorded)]
     if not len(rows):
         return "It applies to no past decision."
-    words = f"It applies to {len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
+    where = f"{len(rows):,} of {count(len(recorded), 'past decision')}, marked on the timeline."
     if verdict.barred is None:
-        return words
+        return f"It applies to {where}"
     own = rows[~recorded.marked(Mark.COMPANION)[rows]]
     is_barred = (output.matches(verdict.barred, action) for action in recorded.actions)
     against = np.count_nonzero(recorded.action.take(own).map_codes(is_barred, False, np.bool_))
     barred = workspace.doc.label(output.action_of(verdict.barred) or verdict.barred)
-    times = f"{against:,}" if against else "none"
+    words, times = f"It bars {barred} in {where}", f"{against:,}" if against else "none"
     if len(own) < len(rows):
         return f"{words} The player made {len(own):,} of them, and did {barred} in {times}." if len(own) else words
     return f"{words} {barred} was recorded in {times} of them."
@@ -83,8 +83,9 @@ def check_words(workspace: Workspace, verdict: Verdict) -> tuple[str, Tone]:
         return "", "muted"
     if checked.reason:
         return f"Broken. {checked.reason}", "bad"
-    alone = "would do as you said even without it" if checked.is_learned else "would not do so without it"
-    return f"It holds. The companion as it is now, trained on all the play, {alone}.", "muted"
+    if checked.is_learned:
+        return "It holds, and the companion as it is now has learned it.", "muted"
+    return "It holds, by overruling what the companion learned.", "muted"
 
 
 def scope_words(workspace: Workspace, verdict: Verdict) -> tuple[str, list[str]]:

@@ -42,7 +42,7 @@ def test_instead_binds_every_learner_shows_its_reach_and_is_undone(sampled):
     assert sampled.tree.stance.text == "overruled"
     *reach, taught = sampled.timeline.plot.lanes.scene_shown.highlight.tolist()
     assert 400 in reach and [*reach, taught] == sampled.pairs.rows.tolist() and taught == 1200
-    assert f"applies to {len(reach)} of" in sampled.verdicts.reach.text()
+    assert f"It bars {before} in {len(reach)} of" in sampled.verdicts.reach.text()
     sampled.click(sampled.verdicts.undo)
     assert sampled.action == before and sampled.verdicts.empty.isVisible()
     sampled.press("Ctrl+Shift+Z")

@@ -196,7 +196,7 @@ def _rare_action_findings(result: HoldoutResult) -> Iterator[Finding]:
     rare = [code for code in np.argsort(times, kind="stable").tolist() if 0 < times[code] < RARE_STRETCHES]
     if rare:
         first, *others = (_label(result, code) for code in rare)
-        seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} times")
+        seen = {1: "once", 2: "twice"}.get(int(times[rare[0]]), f"{times[rare[0]]} separate times")
         also = f" Also rare: {listing(others, most=4)}." * bool(others)
         yield Finding(
             f"It has seen the player choose {first} only {seen}.{also} Record more of {'those' if others else 'that'}.",
@@ -207,7 +207,7 @@ def _rare_action_findings(result: HoldoutResult) -> Iterator[Finding]:
 def _action_mix_findings(result: HoldoutResult) -> Iterator[Finding]:
     mixes = {code: result.mix(code) for code in result.order}
     if never := [_label(result, code) for code, (player, own) in mixes.items() if player and not own]:
-        yield Finding(f"It never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
+        yield Finding(f"In this test it never chose {listing(never, 'or', most=4)}, which the player did.", "warn")
     code = max(mixes, key=lambda code: mixes[code][1] - mixes[code][0])
     if (own := mixes[code][1]) > max(TIMES_AS_OFTEN * (player := mixes[code][0]), player + NOTABLE_MARGIN):
         yield Finding(

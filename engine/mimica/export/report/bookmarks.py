@@ -85,6 +85,11 @@ def bookmark_section(
     which = version_words(side.companion.config, reported.companion.config, side.learner, reported.learner, unseen)
     which = which if side.point else side.title
     remark = f"Shown {which[0].lower()}{which[1:]}."
+    if names[0] == picked:
+        companion = reported.companion.for_part(picked)
+        now = timeline.decide(companion, reported.learner, row, edits)
+        if now.directives and now.answer not in (None, decisions[picked].answer):
+            remark += f" As corrected, it now chooses {companion.label(str(now.answer))} here."
     scene_index = timeline.scenes.place_for(row, float(timeline.played.t[row])) if timeline.scenes else None
     picture = pictures.at(row, LARGE)
     if not picture and scene_index is not None:
