@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from tests.runtimes.players import LANGUAGES, PROGRAMS
 from tests.shared import LOGS
 
 LEARNERS, PAIRS, FRESH, LESSON = ("tree", "knn", "bayes"), 3000, 500, 36
-WORLDS, EPISODES, TIMINGS = 9, 10, 3
+WORLDS, EPISODES, TIMINGS = 6, 10, 2
 RECORDINGS = ("fighter.csv", "godot-car.json", "lander.csv", "pacman-2.arff", "torcs.csv", "unity-button.demo")
 
 
@@ -200,26 +201,28 @@ def by_play(folder):
 
 
 def by_time(folder):
-    """A call does the same work in every run, so its least time over a few runs leaves out the machine's noise."""
+    """On Linux, less any wait for a core. A call does the same work in each run, so its least time counts."""
     world, rows = generated(2), {}
-    files = files_of(world, folder)
-    for language, learner in ((language, learner) for language in LANGUAGES for learner in ("tree", "knn")):
+    shipped = exported(session_from(world.shipped, folder), "tree", folder)
+    for language in LANGUAGES:
         scripts = {
-            "open": start(files[learner]["shipped"]) + pairs(world.other[:10]) + asks(world.fresh_other[:1]),
+            "open": start(shipped) + pairs(world.other[:10]) + asks(world.fresh_other[:1]),
             "pair": pairs(world.other[10:]),
             "decide": asks(world.fresh_other[:100]),
             "learn": pairs(world.same[:1]) + [{"type": "learn", "milliseconds": 1}] * 10,
             "save": [{"type": "save"}] * 2,
             "load": [{"type": "load"}],
         }
-        runs = [results(language, scripts) for _ in range(TIMINGS)]
+        scripts = {name: [each | {"timed": True} for each in own] for name, own in scripts.items()}
+        with ThreadPoolExecutor(TIMINGS) as pool:
+            runs = list(pool.map(results, [language] * TIMINGS, [scripts] * TIMINGS))
         times = {
             name: np.min([[each.microseconds for each in run[name]] for run in runs], 0) / 1000 for name in scripts
         }
         usual = (
             f"{np.median(own):.2f} ({own.max():.1f})" for own in (times["pair"], times["decide"], times["learn"][1:])
         )
-        rows[f"{language}, `{learner}`"] = [
+        rows[language] = [
             *usual,
             "{1:.0f} ({0:.0f})".format(*times["save"]),
             f"{times['load'][0]:.0f}",

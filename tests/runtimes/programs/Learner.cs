@@ -46,6 +46,10 @@ static class Learner
         return null;
     }
 
+    // The microseconds that this thread has waited for a core, on Linux.
+    static long Waited(Dictionary<string, object> message) => !message.ContainsKey("timed") ? 0
+        : long.Parse(File.ReadAllText("/proc/thread-self/schedstat").Split(' ')[1]) / 1000;
+
     static void Main(string[] arguments)
     {
         // It has decimal commas, and a capital I whose small letter is not i.
@@ -55,9 +59,11 @@ static class Learner
             for (var line = script.ReadLine(); line != null; line = script.ReadLine())
             {
                 var message = (Dictionary<string, object>)JsonReader.Parse(line);
+                var waited = Waited(message);
                 var clock = Stopwatch.StartNew();
                 var result = Call(message);
-                answers.WriteLine(new JsonWriter(null).Write(new[] { result, clock.Elapsed.Ticks / 10 }));
+                var micros = clock.Elapsed.Ticks / 10 - (Waited(message) - waited);
+                answers.WriteLine(new JsonWriter(null).Write(new[] { result, micros }));
             }
     }
 }

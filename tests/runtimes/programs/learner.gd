@@ -18,10 +18,20 @@ func play():
 	var answers = FileAccess.open("res://answers.jsonl", FileAccess.WRITE)
 	for line in script.get_buffer(script.get_length()).get_string_from_utf8().split("\n", false):
 		var message = JSON.parse_string(line)
+		var before = waited(message)
 		var start = Time.get_ticks_usec()
 		var result = answer(message)
-		answers.store_line(JSON.stringify([result, Time.get_ticks_usec() - start]))
+		var micros = Time.get_ticks_usec() - start
+		answers.store_line(JSON.stringify([result, micros - (waited(message) - before)]))
 	answers.close()
+
+
+# The microseconds that this thread has waited for a core, on Linux.
+func waited(message):
+	if not message.has("timed"):
+		return 0.0
+	var file = FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+	return int(file.get_line().split(" ")[1]) / 1000.0
 
 
 func answer(message):
