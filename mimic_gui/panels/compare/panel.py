@@ -24,6 +24,8 @@ from mimica.analysis.results import InPlay
 from mimica.analysis.results.findings import before_and_after
 from mimica.learners import TITLES
 
+UNLIKE_PREVIEW = " A preview tests on play that was left out of training, so its count can differ a little."
+
 
 class ComparePage(QWidget):
     """Picks two companions, and lists where they differ."""
@@ -136,9 +138,8 @@ class ComparePage(QWidget):
         self.headline.setText(
             result.headline_with_part if result else "They cannot be compared" if compared.problem else compared.stage
         )
-        self.remark.set_text(
-            compared.problem or (result.method if result else ""), "warn" if compared.problem else "muted"
-        )
+        method = result.method + (UNLIKE_PREVIEW if not result.timeline.decisions else "") if result else ""
+        self.remark.set_text(compared.problem or method, "warn" if compared.problem else "muted")
         for part in (self.strip, self._lower):
             part.setVisible(result is not None)
         if result is None:
