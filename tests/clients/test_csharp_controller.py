@@ -80,6 +80,8 @@ def test_it_changes_over_both_ways_and_loses_nothing(language, stand_in, tmp_pat
         assert (did, ask["state"]) == ({"type": "did", "decision": 8, "action": "Flee"}, {"health": 30})
         stand_in.send(type="decision", id=ask["id"], decision=9, action="Hide")
         assert call("until_answered").action == "Hide"
+        call("episode discarded", "save")
+        assert "Dance" in (tmp_path / "save.jsonl").read_text()  # It was loaded, so it is of an earlier episode.
         assert call("ask health 25", "close").action == "Flee"
 
 
@@ -89,5 +91,10 @@ def test_without_a_file_it_says_so_and_learns_from_nothing(stand_in, tmp_path):
         [problem] = first.problems
         assert first.action is None and "companion.json" in problem
         lesson = [f"pair {health} {'Heal' if health < 30 else 'Build'}" for health in range(0, 100, 7)]
-        last = call(*lesson, "sync", "ask health 25", "until_answered", "close")
+        dances, ask = (
+            [f"pair {health * 7 % 30} Dance" for health in range(90)],
+            ["sync", "ask health 25", "until_answered"],
+        )
+        assert call(*lesson, "episode kept", *dances, *ask).action == "Dance"
+        last = call("episode discarded", "episode discarded", *ask, "close")
         assert (last.action, last.problems) == ("Heal", [])

@@ -32,6 +32,8 @@ class _Example:
 	var agent = ""
 	var time = NAN
 	var starts_episode = false
+	# It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
+	var number = 0
 	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line = ""
 	var ending = ""
@@ -66,6 +68,9 @@ var _shapes = 0
 var _has_reported_actions = false
 var _discovers = false
 var _players = {}
+# The number of the first pair of each player's unfinished episode, and that of the latest pair.
+var _episode_starts = {}
+var _last_number = 0
 var _spellings = {}
 var _spans = []
 var _changes = 0
@@ -127,11 +132,30 @@ func forget():
 	_drop_fits()
 
 
-func end_episode(agent):
+func end_episode(agent, discard = false):
+	if discard:
+		_drop_episode(agent)
 	if agent == "":
 		_players.clear()
+		_episode_starts.clear()
 	else:
 		_players.erase(agent)
+		_episode_starts.erase(agent)
+
+
+# The fits that are finished go on answering until the next ones are.
+func _drop_episode(agent):
+	var others = []
+	for example in examples:
+		if (agent != "" and example.agent != agent) or example.number < _episode_starts.get(example.agent, ALL):
+			others.append(example)
+	if others.size() == examples.size():
+		return
+	_changes += examples.size()
+	examples = others
+	for span in _spans:
+		span.job = null
+	drop_oldest()
 
 
 func saved():
@@ -205,7 +229,18 @@ func _add(values, action, agent, time):
 	var example = example_of(values, action, agent, time)
 	if action != "" and runtime.max_pairs > 0 and example.state.count(null) < example.state.size():
 		example.line = Saving.pair_line(runtime, example)
+		if agent != VERDICT_AGENT:
+			_number(example)
 		keep(example)
+
+
+func _number(example):
+	_last_number += 1
+	example.number = _last_number
+	if _episode_starts.size() >= MAX_PLAYERS:
+		_episode_starts.clear()
+	if not _episode_starts.has(example.agent):
+		_episode_starts[example.agent] = example.number
 
 
 func example_of(values, action, agent, time):

@@ -36,6 +36,7 @@ static class Controller
             else if (words[0] == "usual_timeout") mimic.AnswerTimeout = usualTimeout;
             else if (words[0] == "no_timeout") mimic.AnswerTimeout = double.PositiveInfinity;
             else if (words[0] == "update") mimic.Update();
+            else if (words[0] == "episode") mimic.Episode(discard: words[1] == "discarded");
             else if (words[0] == "sync") mimic.Sync().Wait(60);
             else if (words[0] == "forget") mimic.Companion.ForgetLearned();
             else if (words[0] == "save") System.IO.File.WriteAllText("save.jsonl", mimic.SaveLearned());

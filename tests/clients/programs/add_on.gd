@@ -12,7 +12,7 @@ var port = int(OS.get_environment("MIMIC_PORT"))
 func _initialize():
 	create_timer(20).timeout.connect(quit)
 	await process_frame
-	for part in [nodes_and_agents, awaits, unusable_states, changing_over, hanging, overlays]:
+	for part in [nodes_and_agents, awaits, unusable_states, changing_over, hanging, discarding, overlays]:
 		await part.call()
 	print(JSON.stringify(seen))
 	quit()
@@ -143,6 +143,7 @@ func hanging():
 		await process_frame
 	var link = server.take_connection()
 	link.put_data('{"type": "welcome", "acked": 0}\n'.to_utf8_buffer())
+	mimic.pair({"health": 50}, "Dance")
 	await mimic.live_changed
 	var first = mimic.ask({"health": 95})
 	OS.delay_msec(600)
@@ -161,7 +162,26 @@ func hanging():
 	while not '"did"' in sent:
 		await process_frame
 		sent += link.get_utf8_string(link.get_available_bytes())
-	seen.told = JSON.parse_string(sent.split("\n")[2])
+	seen.told = JSON.parse_string(sent.split("\n")[3])
+	mimic.episode({"discard": true})
+	seen.kept_after_changeovers = "Dance" in mimic.save_learned()
+	link.disconnect_from_host()
+	mimic.free()
+
+
+func discarding():
+	var mimic = added(MimicController.new())
+	mimic.connection = MimicController.Connection.NEVER
+	seen.discarding = []
+	mimic.pair({"health": 90}, "Build", {"agent": "Bob"})
+	for lesson in [["Heal", 10, false], ["Dance", 90, true]]:
+		for turn in lesson[1]:
+			mimic.pair({"health": turn * 7 % 30}, lesson[0], {"agent": "Ann"})
+		await mimic.synchronize()
+		seen.discarding.append(mimic.ask({"health": 15}).action)
+		mimic.episode({"agent": "Ann", "discard": lesson[2]})
+	await mimic.synchronize()
+	seen.discarding.append_array([mimic.ask({"health": 15}).action, mimic.save_learned().count('"state"')])
 	mimic.free()
 
 

@@ -27,6 +27,9 @@ namespace Mimic
             public double Time;
             public bool StartsEpisode;
 
+            // It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
+            public long Number;
+
             // For each output: what the file's learner says here, and what the player did, as of a layout.
             public Answer[] Shipped, Played;
             public Layout Layout;
@@ -51,6 +54,11 @@ namespace Mimic
         readonly List<Example> examples = new List<Example>();
         readonly List<PlayerVerdict> playerVerdicts = new List<PlayerVerdict>();
         readonly Dictionary<string, Mind[]> players = new Dictionary<string, Mind[]>();
+
+        // The number of the first pair of each player's unfinished episode, and that of the latest pair.
+        readonly Dictionary<string, long> episodeStarts = new Dictionary<string, long>();
+        long lastNumber;
+
         Dictionary<string, string> spellings;
         Window[] windows;
         ActionShape shape;
@@ -151,10 +159,31 @@ namespace Mimic
 
         partial void BeforeDeciding() => WorkUnlessLeftToLearn(WorkInDecide, true);
 
-        partial void EndPlayersEpisode(string agent)
+        partial void EndPlayersEpisode(string agent, bool discard)
         {
-            if (agent == null) players.Clear();
-            else players.Remove(agent);
+            if (discard) DropEpisode(agent);
+            if (agent == null)
+            {
+                players.Clear();
+                episodeStarts.Clear();
+            }
+            else
+            {
+                players.Remove(agent);
+                episodeStarts.Remove(agent);
+            }
+        }
+
+        // The fits that are finished go on answering until the next ones are.
+        void DropEpisode(string agent)
+        {
+            var before = examples.Count;
+            examples.RemoveAll(each => (agent == null || each.Agent == agent)
+                && each.Number >= Get(episodeStarts, each.Agent, long.MaxValue));
+            if (examples.Count == before) return;
+            changes += before;
+            foreach (var window in windows) window.Job = null;
+            DropOldest();
         }
 
         void DropFits()
@@ -202,7 +231,15 @@ namespace Mimic
             if (action == null || maxPairs == 0 || values.All(value => value == null)) return;
             var example = new Example { Values = values, Action = action, Agent = agent, Time = Rounded(time) };
             example.Line = PairLine(example);
+            if (agent != VerdictAgent) Number(example);
             Keep(example);
+        }
+
+        void Number(Example example)
+        {
+            example.Number = ++lastNumber;
+            if (episodeStarts.Count >= MaxPlayers) episodeStarts.Clear();
+            if (!episodeStarts.ContainsKey(example.Agent)) episodeStarts.Add(example.Agent, example.Number);
         }
 
         void Keep(Example example)

@@ -83,7 +83,7 @@ namespace Mimic
         {
             var agent = ActionText(Unwrapped(message["agent"]));
             agent = agent == SavedAgent("") ? "" : agent;
-            if (message["type"].Text == "episode") EndPlayersEpisode(agent);
+            if (message["type"].Text == "episode") EndPlayersEpisode(agent, false);
             var action = IsTeaching(message) ? Taught(Unwrapped(message["action"])) : null;
             if (action == null) return;
             var values = Discovered(Unwrapped(message["state"]));

@@ -89,7 +89,7 @@ namespace Mimic
         // These are in the other files, and do nothing without them.
         partial void StartLearning(Json file);
         partial void BeforeDeciding();
-        partial void EndPlayersEpisode(string agent);
+        partial void EndPlayersEpisode(string agent, bool discard);
         static partial void Explain(Step[] steps, ref string explanation);
 
         /// <summary>Gets a sentence for each problem, such as an empty state. If null, it logs warnings.</summary>
@@ -210,14 +210,20 @@ namespace Mimic
             return text;
         }
 
-        /// <summary>Forgets what an agent has done, or with no agent, what they all have.</summary>
-        public void EndEpisode(object agent = null)
+        /// <summary>
+        /// Forgets what an agent has done, or with no agent, what they all have. With discard, it also forgets the
+        /// pairs of the episodes that end.
+        /// </summary>
+        public void EndEpisode(object agent = null, bool discard = false)
         {
             var name = AgentName(agent);
             if (name == null) minds.Clear();
             else minds.Remove(name);
-            EndPlayersEpisode(name);
+            EndPlayersEpisode(name, discard);
         }
+
+        // The player's episode goes on.
+        internal void ForgetDecisions() => minds.Clear();
 
         static string AgentName(object agent) => ActionText(AgentNames.Of(agent));
 

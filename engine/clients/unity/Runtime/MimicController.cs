@@ -117,13 +117,13 @@ namespace Mimic
 
         public void Reject(Answer answer, object instead = null) => Judge(answer, false, instead);
 
-        /// <summary>An episode has ended. The outcome and discard are for Mimic.</summary>
+        /// <summary>An episode has ended. With discard, its pairs teach nothing. The outcome is for Mimic.</summary>
         public void Episode(object agent = null, object outcome = null, bool discard = false)
         {
             if (closed) return;
             agent = AgentNames.Of(agent);
             client?.Episode(agent, outcome, discard);
-            Try("One episode was not ended", () => Companion.EndEpisode(agent));
+            Try("One episode was not ended", () => Companion.EndEpisode(agent, discard));
         }
 
         /// <summary>For Mimic's map. Each entity has id, kind, x and y. The image is a PNG or a JPEG.</summary>
@@ -227,7 +227,7 @@ namespace Mimic
         void AskCompanion(Answer answer, object state, object agent, double? t, IEnumerable allowed, bool explain)
         {
             // What its agents last did is out of date.
-            if (wasLive && !IsLive) Companion.EndEpisode();
+            if (wasLive && !IsLive) Companion.ForgetDecisions();
             wasLive &= IsLive;
             MimicDecision decision = null;
             var problem = Try("One ask was not answered", () => decision = Companion.Decide(state, agent, t, allowed));

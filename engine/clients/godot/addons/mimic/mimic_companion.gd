@@ -282,14 +282,15 @@ func _merged(text: String) -> String:
 
 
 ## Forgets what an agent has done, or with no agent, what they all have.
-func end_episode(agent: Variant = null) -> void:
+## With `discard`, it also forgets the pairs of the episodes that end.
+func end_episode(agent: Variant = null, discard: bool = false) -> void:
 	var text: String = _agent(agent)
 	if text == "":
 		_minds.clear()
 	else:
 		_minds.erase(text)
 	if _learning != null:
-		_learning.end_episode(text)
+		_learning.end_episode(text, discard)
 
 
 ## Teaches it what the player did in a state. `more` may have an "agent" and the time "t" in seconds.

@@ -105,8 +105,8 @@ func _process(_delta: float) -> void:
 	_time_asks()
 	if is_live() != _was_live:
 		_was_live = is_live()
-		# What its agents last did is out of date.
-		_companion.end_episode()
+		# What its agents last did is out of date, but the player's episode goes on.
+		_companion._minds.clear()
 		live_changed.emit(_was_live)
 	_follow_pause(obeys_pause and _client != null and _client.paused)
 	_companion.learn(learning_budget)
@@ -176,14 +176,14 @@ func reject(answer: MimicAnswer, instead: Variant = null) -> void:
 	_judge("reject", answer, instead)
 
 
-## An episode has ended. [param more] may hold [code]agent[/code], and for Mimic,
-## [code]outcome[/code] and [code]discard[/code].
+## An episode has ended. [param more] may hold [code]agent[/code], an [code]outcome[/code] for Mimic,
+## and [code]discard[/code], with which its pairs teach neither Mimic nor the game's own copy.
 func episode(more: Dictionary = {}) -> void:
 	_start()
 	_check_options("episode", more, ["agent", "outcome", "discard"])
 	if _client != null:
 		_client.episode(more)
-	_companion.end_episode(more.get("agent"))
+	_companion.end_episode(more.get("agent"), true if more.get("discard") else false)
 
 
 ## For Mimic's map. Each entity has an id, a kind, x and y. [param image] is a PNG's or JPEG's bytes.

@@ -31,6 +31,8 @@ class _Example:
 	var agent: String = ""
 	var time: float = NAN
 	var starts_episode: bool = false
+	# It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
+	var number: int = 0
 	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line: String = ""
 	var ending: String = ""
@@ -65,6 +67,9 @@ var _shapes: int = 0
 var _has_reported_actions: bool = false
 var _discovers: bool = false
 var _players: Dictionary = {}
+# The number of the first pair of each player's unfinished episode, and that of the latest pair.
+var _episode_starts: Dictionary = {}
+var _last_number: int = 0
 var _spellings: Dictionary = {}
 var _spans: Array = []
 var _changes: int = 0
@@ -126,11 +131,30 @@ func forget() -> void:
 	_drop_fits()
 
 
-func end_episode(agent: String) -> void:
+func end_episode(agent: String, discard: bool = false) -> void:
+	if discard:
+		_drop_episode(agent)
 	if agent == "":
 		_players.clear()
+		_episode_starts.clear()
 	else:
 		_players.erase(agent)
+		_episode_starts.erase(agent)
+
+
+# The fits that are finished go on answering until the next ones are.
+func _drop_episode(agent: String) -> void:
+	var others: Array = []
+	for example: _Example in examples:
+		if (agent != "" and example.agent != agent) or example.number < _episode_starts.get(example.agent, ALL):
+			others.append(example)
+	if others.size() == examples.size():
+		return
+	_changes += examples.size()
+	examples = others
+	for span: _Span in _spans:
+		span.job = null
+	drop_oldest()
 
 
 func saved() -> String:
@@ -204,7 +228,18 @@ func _add(values: Array, action: String, agent: String, time: float) -> void:
 	var example: _Example = example_of(values, action, agent, time)
 	if action != "" and runtime.max_pairs > 0 and example.state.count(null) < example.state.size():
 		example.line = Saving.pair_line(runtime, example)
+		if agent != VERDICT_AGENT:
+			_number(example)
 		keep(example)
+
+
+func _number(example: _Example) -> void:
+	_last_number += 1
+	example.number = _last_number
+	if _episode_starts.size() >= MAX_PLAYERS:
+		_episode_starts.clear()
+	if not _episode_starts.has(example.agent):
+		_episode_starts[example.agent] = example.number
 
 
 func example_of(values: Array, action: String, agent: String, time: float) -> _Example:
