@@ -15,7 +15,7 @@ from mimica import Session
 from mimica.cli import main
 from mimica.client import DEFAULT_PORT
 from mimica.playtest.plan import Start
-from mimica.samples import clients_folder, sample_log, sample_session
+from mimica.samples import sample_log, sample_session
 from mimica.session.host_client import host_of
 from tests.docs.manual import COMMANDS, FENCE, PAGES, ROOT, blocks, every_page, split_command
 from tests.live import serving
@@ -28,14 +28,12 @@ NOT_RUN = {
 }
 RUN_ELSEWHERE = {
     "docs/programmer-tutorial.md": ("tests/clients/test_tutorial.py", {"csharp", "gdscript"}),
-    "docs/shipping.md": ("tests/runtimes/test_in_a_game.py", {"csharp", "gdscript"}),
     "docs/architecture.md": ("tests/docs/test_architecture.py", {"python"}),
 }
-"""These need a host or an engine. That test runs the page's snippets, and compiles its Unity component."""
+"""These need a host or an engine. That test runs the page's examples."""
 PLAIN_TEXT = {
     "docs/inspecting.md": "A search, which is tried below",
     "docs/playtest.md": "The command for a game of the reader's own, which is split below",
-    "docs/companion-file.md": "Pseudocode. tests/runtimes plays the draws that it describes",
 }
 USUAL_ADDRESS = f"127.0.0.1:{DEFAULT_PORT}"
 
@@ -165,13 +163,6 @@ def test_the_playtests_command_is_split_as_the_page_says():
 def test_no_example_escapes(page):
     test, elsewhere = RUN_ELSEWHERE.get(page, (None, set()))
     assert test is None or (ROOT / test).is_file()
-    snippets = [path.read_text(encoding="utf-8") for path in (clients_folder() / "snippets").glob("*.*")]
-    for language, code in FENCE.findall(PAGES[page]):
-        if language in elsewhere:
-            assert (
-                code in snippets
-                or "MonoBehaviour" in code
-                or page in ("docs/architecture.md", "docs/programmer-tutorial.md")
-            )
-        else:
+    for language, _ in FENCE.findall(PAGES[page]):
+        if language not in elsewhere:
             assert language in ("sh", "python", "json", "mermaid") or (language == "text" and page in PLAIN_TEXT)

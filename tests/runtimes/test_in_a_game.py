@@ -1,7 +1,6 @@
 """The runtimes as a game programmer meets them: the manual's examples, a game's own objects, and slips."""
 
 import json
-import re
 import shutil
 import subprocess
 
@@ -9,14 +8,14 @@ import pytest
 
 from mimica import Session
 from mimica.export.companion_file import write_companion
-from tests.clients.csharp import PLAIN, RUNNERS, UNITY, built, csharp_command
-from tests.clients.games import ENGINE, SNIPPETS, complaints
+from mimica.export.kit import write_kit
+from tests.clients.csharp import PLAIN, RUNNERS, UNITY, csharp_command
+from tests.clients.games import SNIPPETS, complaints
 from tests.clients.godot import godot_command, scene_command
 from tests.live import refused, serving
 from tests.made import session_of
 from tests.runtimes.players import LANGUAGES, PATIENCE, PROGRAMS, RUNTIMES, require_engine, run
 
-MANUAL = (ENGINE.parent / "docs" / "shipping.md").read_text(encoding="utf-8")
 EXAMPLES = {
     "csharp": SNIPPETS / "shipped_csharp.cs",
     "godot3": SNIPPETS / "shipped_godot3.gd",
@@ -32,11 +31,6 @@ def game(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("engine", EXAMPLES)
-def test_the_manual_quotes_each_example(engine):
-    assert f"\n{EXAMPLES[engine].read_text(encoding='utf-8')}```\n" in MANUAL
-
-
 @pytest.mark.parametrize("language", EXAMPLES)
 def test_the_example_heals(language, game):
     require_engine(language)
@@ -44,13 +38,10 @@ def test_the_example_heals(language, game):
         command = csharp_command(RUNTIMES[language], EXAMPLES[language])
     else:
         command = scene_command(game, EXAMPLES[language].read_text(encoding="utf-8"), language)
+        for loose in game.glob("mimic*.gd"):
+            loose.unlink()
+        write_kit("godot" if language == "godot4" else "godot3", game)
     assert run(command, game).splitlines()[-1] == "Heal"
-
-
-def test_the_manuals_unity_component_compiles(tmp_path):
-    [component] = [block for block in re.findall(r"```csharp\n(.*?)```", MANUAL, re.DOTALL) if "MonoBehaviour" in block]
-    (tmp_path / "Ally.cs").write_text(component, encoding="utf-8")
-    built(RUNTIMES["csharp"], tmp_path / "Ally.cs", UNITY, "-target:library")
 
 
 @pytest.mark.parametrize("language", [*LANGUAGES, "dotnet"])

@@ -1,7 +1,7 @@
 extends Node
 
 func _ready() -> void:
-	var companion := preload("res://mimic_companion.gd").new()
+	var companion := preload("res://addons/mimic/mimic_companion.gd").new()
 	var problem := companion.open("res://companion.json")
 	if problem:
 		push_error(problem)
