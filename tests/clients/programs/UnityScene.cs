@@ -39,7 +39,8 @@ static class UnityScene
 
         var states = new object[]
         {
-            new { energy = 90, carried = 0, isHome = false }, new { energy = 60, carried = 3, isHome = false },
+            new { energy = 75, carried = 1, isHome = false, position = new Vector3(1, 3, 0) },
+            new { energy = 60, carried = 3, isHome = false, position = new Vector3(1, 2, 0) },
         };
         foreach (var state in states) mimic.Ask(state, answer => Console.WriteLine(answer.Action), agent: state);
         PlayerLoop.Destroy(sample);
