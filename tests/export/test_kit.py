@@ -41,6 +41,16 @@ def test_an_update_keeps_what_was_edited_and_names_an_older_copy(tmp_path):
     clash, replaced = write_kit("dotnet", project(tmp_path, "src/Mimic.cs")).warnings
     assert (edited.read_bytes(), edited.with_suffix(".cs~").read_text()) == (shipped, "// mine")
     assert str(tmp_path / "src/Mimic.cs") in clash and edited.name in replaced
+    edited.write_text("// an older release")
+    write_kit("dotnet", tmp_path)
+    assert [edited.with_suffix(each).read_text() for each in (".cs~", ".cs.2~")] == ["// mine", "// an older release"]
+
+
+def test_a_python_games_own_client_is_left_alone(tmp_path):
+    (own := tmp_path / "client.py").write_text("class Client: ...")
+    kit = write_kit("python", tmp_path)
+    assert (own.read_text(), kit.files) == ("class Client: ...", [tmp_path / "mimic_client.py"])
+    assert "mimic_client.py" in kit.warnings[0]
 
 
 def test_a_folder_that_is_no_project_is_named(tmp_path):

@@ -1,5 +1,6 @@
 """Putting the files that a game needs into its project: the Godot add-on, the Unity package or plain source files."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterable
@@ -29,6 +30,7 @@ NEXT_STEPS: dict[Engine, str] = {
 }
 BACKUP = "~"
 """Ends the name of a replaced file's copy. Godot, Unity and .NET all leave such a file alone."""
+OTHER_CLIENT = "mimic_client.py"
 
 
 class Kit(NamedTuple):
@@ -66,20 +68,34 @@ def write_kit(engine: Engine, target: Path) -> Kit:
         raise MimicError(f"{target} is a file. Name the folder of your game's project.")
     engine = "godot3" if engine == "godot" and _is_godot_3(target) else engine
     folder, written, replaced = _place(engine, target), [], []
-    for name, source in _sources(engine).items():
+    sources, warnings = _sources(engine), []
+    if engine == "python" and _is_games_own(folder / python_client().name):
+        sources = {Path(OTHER_CLIENT): python_client()}
+        warnings.append(f"The game has a {python_client().name} of its own, so Mimic's is called {OTHER_CLIENT}.")
+    for name, source in sources.items():
         written.append(path := folder / name)
         new, old = source.read_bytes(), path.read_bytes() if path.is_file() else None
         if old is not None and old.splitlines() == new.splitlines():
             continue
         if old is not None:
-            _write(path.with_name(path.name + BACKUP), old)
+            _write(_backup_of(path), old)
             replaced.append(name.as_posix())
         _write(path, new)
-    warnings = _clashes(engine, target, written)
+    warnings += _clashes(engine, target, written)
     if replaced:
         kept = f"The old text is beside each, with {BACKUP} after its name."
         warnings.append(f"It replaced {count(len(replaced), 'file')}: {listing(replaced, most=3)}. {kept}")
     return Kit(engine, folder, written, warnings)
+
+
+def _is_games_own(client: Path) -> bool:
+    return client.is_file() and b"The game's side of Mimic" not in client.read_bytes()
+
+
+def _backup_of(path: Path) -> Path:
+    """A name that is free, since an earlier update's copy may be all that is left of someone's edits."""
+    endings = itertools.chain([BACKUP], (f".{number}{BACKUP}" for number in itertools.count(2)))
+    return next(copy for ending in endings if not (copy := path.with_name(path.name + ending)).exists())
 
 
 def _sources(engine: Engine) -> dict[Path, Path]:
