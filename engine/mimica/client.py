@@ -719,10 +719,12 @@ class _AgentNames:
         self._kept: list[object] = []
 
     def name_of(self, agent: object) -> object:
-        """A value, such as a number or an enum, is its own name."""
+        """A value, such as a number or an enum, is its own name. A game may make an equal one for each call."""
         if isinstance(agent, uuid.UUID):
             return str(agent)
-        if agent is None or type(agent) in (tuple, list, dict) or isinstance(agent, (enum.Enum, numbers.Number)):
+        is_frozen = getattr(getattr(agent, "__dataclass_params__", None), "frozen", False)
+        is_value = is_frozen or isinstance(agent, (tuple, bytes, enum.Enum, numbers.Number))
+        if agent is None or is_value or type(agent) in (list, dict):
             return agent
         with self._lock:
             return self._by_id.get(id(agent)) or self._add(agent)

@@ -152,6 +152,16 @@ def test_python_gives_an_object_one_name_as_an_agent_and_does_not_keep_it(tmp_pa
     assert gone() is None
 
 
+def test_python_takes_equal_values_for_one_agent(tmp_path):
+    Seat = collections.namedtuple("Seat", "team place")
+    Id = dataclasses.make_dataclass("Id", ["number"], frozen=True)
+    with Client(record_to=tmp_path / "play.jsonl") as mimic:
+        for agent in (Seat(1, 2), Id(3), bytes(2), Seat(1, 2), Id(3), bytes(2)):
+            mimic.pair({"n": 1}, "Wait", agent=agent)
+    (session := Session()).import_log(tmp_path / "play.jsonl")
+    assert len(session.companion.recorded.agent.feature.values) == 3
+
+
 def test_python_warns_of_a_flood_of_drops_once(stand_in, caplog):
     with Client(port=stand_in.port, capacity=1) as mimic:
         for n in range(100):
