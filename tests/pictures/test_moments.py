@@ -139,6 +139,17 @@ def test_the_report_shows_what_was_judged_and_says_what_it_lacks(tmp_path, video
     assert "capture.mp4 could not be found" in (text := page.read_text(encoding="utf-8")) and "<img" not in text
 
 
+@pytest.mark.parametrize("written", ["shot.jpg", "../shot.jpg", "{}/shot.jpg"])
+def test_the_report_takes_no_image_from_outside_the_logs_folder(tmp_path, written):
+    log = write_csv(tmp_path / "run" / "play.csv", 30, screenshot=lambda _: written.format(tmp_path))
+    (log.parent / written.format(tmp_path)).write_bytes(as_jpeg(numbered(1)))
+    (session := Session()).import_log(log)
+    assert frames(session, [0]) == [1]
+    write_report(session, session.view(), "tree", "play", page := tmp_path / "report.html", [log])
+    text, is_inside = page.read_text(encoding="utf-8"), written == "shot.jpg"
+    assert ("<img" in text, "Some images are left out" in text) == (is_inside, not is_inside)
+
+
 def test_a_live_runs_pairs_and_decisions_have_frames_while_a_host_serves(tmp_path, video):
     with serving(path := tmp_path / "live.mimic") as host, Wire(host.port) as game:
         for t in (100, 101):

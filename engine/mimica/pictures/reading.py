@@ -24,7 +24,9 @@ class LostVideo(MimicError):
 class PictureReader:
     """Reads pictures, and keeps the latest videos open for the next. Only one thread may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_nearby: bool = False) -> None:
+        """With `only_nearby`, it reads no image from outside the folders of a log and its session."""
+        self._only_nearby = only_nearby
         self._videos: dict[tuple[Path, int], Video] = {}
 
     @property
@@ -40,7 +42,7 @@ class PictureReader:
         if isinstance(picture, ScenePicture):
             return decode_image(picture.read(), side, "The game's picture")
         if isinstance(picture, FilePicture):
-            return decode_image(_image_bytes(picture), side, PureWindowsPath(picture.written).name)
+            return decode_image(_image_bytes(picture, self._only_nearby), side, PureWindowsPath(picture.written).name)
         try:
             video = self._open(picture)
             if -SAME_TIME <= picture.seconds <= picture.video.seconds + SAME_TIME:
@@ -102,11 +104,13 @@ def _image_places(picture: FilePicture) -> Iterator[Path]:
         yield from (folder / name / parts[0] for name in IMAGE_FOLDERS if len(parts) == 1)
 
 
-def _image_bytes(picture: FilePicture) -> bytes:
+def _image_bytes(picture: FilePicture, only_nearby: bool) -> bytes:
     if not is_image_path(picture.written):
         raise MimicError(f"“{picture.written[:200]}” is not the name of an image.")
     for path in _image_places(picture):
         if (size := _size_of(path)) is None:
+            continue
+        if only_nearby and not any(path.resolve().is_relative_to(folder.resolve()) for folder in picture.folders):
             continue
         if size > LARGEST_IMAGE:
             raise MimicError(f"{path.name} is too large to show.")

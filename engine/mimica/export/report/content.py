@@ -85,6 +85,7 @@ class Report:
     judged_pictures: dict[int, str]
     """By the row at which a correction was given."""
     lost_videos: list[str]
+    lacks_images: bool
 
 
 def build_report(
@@ -127,6 +128,7 @@ def build_report(
         of_examples,
         judged,
         list(pictures.lost),
+        pictures.lacks_images,
     )
 
 

@@ -4,7 +4,7 @@ import base64
 import contextlib
 
 from mimica.pictures.decoding import as_jpeg
-from mimica.pictures.index import Picture, PictureIndex, ScenePicture, VideoPicture
+from mimica.pictures.index import FilePicture, Picture, PictureIndex, ScenePicture, VideoPicture
 from mimica.pictures.reading import LostVideo, PictureReader
 from mimica.util.errors import MimicError
 
@@ -16,7 +16,9 @@ class ReportPictures(contextlib.AbstractContextManager["ReportPictures"]):
     """Gives pictures as `data:` addresses. A file's is encoded afresh, so that nothing but its pixels is passed on."""
 
     def __init__(self, index: PictureIndex) -> None:
-        self.index, self._reader = index, PictureReader()
+        # A log may name any image on this computer, and a report is for other people.
+        self.index, self._reader = index, PictureReader(only_nearby=True)
+        self.lacks_images = False
         self.lost: dict[str, None] = {}
         """The names of the videos that could not be read."""
 
@@ -35,6 +37,7 @@ class ReportPictures(contextlib.AbstractContextManager["ReportPictures"]):
         except MimicError as error:
             if isinstance(error, LostVideo) and isinstance(picture, VideoPicture):
                 self.lost[picture.video.name] = None
+            self.lacks_images |= isinstance(picture, FilePicture)
             return ""
         data = picture.read() if isinstance(picture, ScenePicture) else as_jpeg(pixels)
         return f"data:image/{'png' if data[1:4] == b'PNG' else 'jpeg'};base64,{base64.b64encode(data).decode()}"
