@@ -287,6 +287,9 @@ class TrailCanvas(_Canvas):
         if not (drawn and moment):
             return
         with self.painting() as painter:
+            if any(map(paint.hides, drawn.features)):
+                paint.draw_text(painter, self.area, "Not shown: it draws ignored columns.", "muted", align=paint.CENTRE)
+                return
             self.draw_cached(painter, (places, workspace.plots.is_flipped, moment.bounds), self._draw_dots)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             row, transform = workspace.selection.recorded_row, self._transform()

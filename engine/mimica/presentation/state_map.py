@@ -85,6 +85,12 @@ class StateMap:
         return StateMap(actor, others, board, _bounds(np.hstack(placed)), not counts_down)
 
     @property
+    def features(self) -> list[str]:
+        """Those whose values can be read off the map."""
+        placed = [name for thing in (self.actor, *self.others) if thing for name in (thing.x, thing.y)]
+        return placed + [absence.flag[0] for absence in self.others.values() if absence.flag]
+
+    @property
     def kinds(self) -> list[str]:
         return list(dict.fromkeys(thing.kind for thing in self.others))
 

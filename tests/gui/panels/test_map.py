@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import QBuffer, QPointF
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QGuiApplication, QImage
 
 from mimic_gui.presenters.map import likely_positions
 from mimica import Session
@@ -114,6 +114,12 @@ def test_the_window_the_slides_and_the_report_draw_the_same_things(designer, tmp
     canvas = designer.map.trail
     assert [words for _, _, words in canvas._key()] == ["hero", "foes", "secret"]
     assert canvas.under(canvas._transform().map(QPointF(5, 3)))[1] == "foes 1, at 5, 3"
+    copied = []
+    for row in (4, 3):
+        designer.go_to(row)
+        designer.window.app.pictures.copy(canvas, "Map")
+        copied.append(QGuiApplication.clipboard().image())
+    assert copied[0] == copied[1] and not copied[0].isNull()
     designer.press("K")
     designer.type("Here")
     designer.press("Return", "Ctrl+P")
