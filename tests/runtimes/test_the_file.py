@@ -12,6 +12,7 @@ from mimica.export.graphviz import write_tree
 from mimica.learners import LEARNERS
 from tests.made import play, session_of
 from tests.runtimes import pads, skirmish
+from tests.runtimes.learning import FINISH, actions_in, asks, pairs, results, start
 from tests.runtimes.players import Answer, ask, assert_same, in_a_runtime, opening, played
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
@@ -19,12 +20,21 @@ MANUAL = Path(__file__).parents[2] / "docs" / "companion-file.md"
 either_writer = pytest.mark.parametrize("write", [write_companion, write_tree])
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-1-paper", "format-2", "format-2-axes", "format-2-sums"])
+@pytest.mark.parametrize(
+    "name", ["format-1", "format-1-paper", "format-2", "format-2-axes", "format-2-sums", "format-2-patience"]
+)
 def test_each_version_is_played_as_it_was(name, language):
     script = [json.loads(line) for line in (FROZEN / f"{name}-play.jsonl").read_bytes().splitlines()]
     answers = (message.pop("answer") for message in script if message["type"] == "ask")
     expected = [Answer(**{"value": answer["action"]} | answer) for answer in answers]
     assert_same(in_a_runtime(language, FROZEN / f"{name}.json", script), expected, script)
+
+
+def test_a_frozen_file_learns_from_a_feature_that_only_its_learning_member_has(language):
+    place = {"to_coin": {"x": 3, "y": 3}, "velocity": {"x": 0, "y": 0}}
+    rows = [(place | {"weather": weather}, action) for weather, action in (("fog", "Hide"), ("sun", "Bask"))]
+    script = [*start(FROZEN / "format-2-patience.json"), *pairs(rows * 40), FINISH, *asks(rows)]
+    assert actions_in(results(language, {"own": script})["own"], 2) == ["Hide", "Bask"]
 
 
 def test_a_file_that_cannot_be_played_says_why(language, tmp_path):

@@ -154,6 +154,16 @@ def test_format_5_with_characters_and_a_named_sum_opens_whole(tmp_path):
     assert [each.name for each in session.sources()] == ["party.jsonl", "live run 1"]
 
 
+def test_format_5_with_counts_of_rests_and_a_live_runs_video_opens_whole(tmp_path):
+    session = Session.open(shutil.copy(FROZEN.with_name("format-5-rests.mimic"), tmp_path))
+    history = session.history
+    last, (link,) = list(history.decisions.since())[-1], history.change_log.videos.values()
+    assert (last.memory.rested, last.rested_by_axis) == (28, {"move.x": 28, "move.y": 28})
+    assert (link.name, link.video.name, link.video.is_cut_off) == ("live run 1", "run.mkv", True)
+    assert [(mark.decision, mark.seconds) for mark in link.marks] == [(10, 1)]
+    assert history.imports[0].folder == r"C:\Logs" and differing_decisions(session) == []
+
+
 def test_the_newest_frozen_sessions_hold_every_type_of_event(tmp_path):
     paths = [Path(shutil.copy(path, tmp_path)) for path in FROZEN.parent.glob(f"format-{FORMAT_VERSION}*.mimic")]
     assert {type(event) for path in paths for event in Journal(path).read()} == set(typing.get_args(Event))
