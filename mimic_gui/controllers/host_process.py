@@ -29,7 +29,7 @@ from mimica.util.errors import MimicError, Progress
 RESTART_AT_MOST_EVERY = 10.0
 OWN_GAME = Endpoint(port=0)
 """For a game that Mimic starts, and that nobody has to connect."""
-SAFE = "Everything that the game was told was saved is safe"
+SAFE = "Everything that it confirmed to the game is saved"
 
 
 class HostProcess:

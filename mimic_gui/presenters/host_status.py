@@ -24,7 +24,7 @@ class StatusText(NamedTuple):
 NOT_ANSWERING = StatusText(
     "The host is not answering",
     "bad",
-    "It is the process that talks to the game. Everything that the game was told was saved is safe.",
+    "It is the process that talks to the game. Everything that it confirmed to the game is saved.",
 )
 
 
