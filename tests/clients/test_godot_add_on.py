@@ -94,6 +94,7 @@ def test_a_game_with_the_add_on(project, stand_in):
     ]
     assert (seen["in_flight"], seen["paused"]) == ([False, "Build"], [True, False])
     assert (seen["hung"], seen["recovered"]) == ([False, "Build", False, "Heal"], ["Build", "Hide"])
+    assert seen["judged_live"] == "Sing"
     assert seen["told"] == {"type": "did", "decision": 8, "action": "Build"}
     assert seen["discarding"] == ["Heal", "Dance", "Heal", 11] and not seen["kept_after_changeovers"]
 

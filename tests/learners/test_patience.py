@@ -25,7 +25,7 @@ def test_it_waits_as_long_as_the_player_did_says_why_it_moved_and_obeys_a_rule(t
     session = walked(tmp_path, names)
     answers = [answer for _, answer in played(session, steps=40)[1]]
     first = next(step for step, answer in enumerate(answers) if answer.action != "Idle")
-    assert first == LONGEST_PAUSE + 1 and "stood still for longer" in answers[first].sentence
+    assert first == LONGEST_PAUSE + 1 and f"stood still for over {LONGEST_PAUSE} steps" in answers[first].sentence
     session.add_rule("always", "Idle", "velocity.x = 0")
     assert {answer.action for _, answer in played(session, steps=80)[1]} == {"Idle"}
 

@@ -268,7 +268,7 @@ func _answer_half(job):
 func _find_sums(job):
 	_held_out = _trial
 	_plain_loss = _trial_loss
-	if _plain_loss >= 0.02 * _table.count or _table.has_momentum:
+	if _plain_loss >= (0.005 if _table.has_momentum else 0.02) * _table.count:
 		_sums = Sums.new()
 		_sums.find(job, _table)
 		job.then(self, "_try_sums")

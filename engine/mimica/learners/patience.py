@@ -54,7 +54,7 @@ class Patience:
         """The second option, if the learner gives it any chance."""
         if len(options) < 2 or options[1].score <= 0:
             return None
-        waited = f"it had stood still for longer than the player's longest pause of {count(self.steps, 'step')}"
+        waited = f"it had stood still for over {count(self.steps, 'step')}, which is longer than the player pauses for"
         return Override(options[1].action, f"Because {waited}, so it took its second choice.")
 
     def after_moving(self, rested: int) -> int:

@@ -165,7 +165,10 @@ func hanging():
 	seen.told = JSON.parse_string(sent.split("\n")[3])
 	mimic.episode({"discard": true})
 	seen.kept_after_changeovers = "Dance" in mimic.save_learned()
+	mimic.reject(next, "Sing")
 	link.disconnect_from_host()
+	await mimic.live_changed
+	seen.judged_live = mimic.ask({"health": 5}).action
 	mimic.free()
 
 

@@ -299,7 +299,7 @@ namespace Mimic
                 foreach (var work in CrossValidate(table, heldOut)) yield return work;
                 var loss = table.Loss(heldOut);
                 yield return 3 * table.Count;
-                if (loss < 0.02 * table.Count && !table.HasMomentum) yield break;
+                if (loss < (table.HasMomentum ? 0.005 : 0.02) * table.Count) yield break;
                 var sums = new List<Input>();
                 foreach (var work in new SumFinder(table).Find(sums)) yield return work;
                 if (sums.Count == 0) yield break;

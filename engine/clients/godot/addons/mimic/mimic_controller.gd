@@ -336,22 +336,32 @@ func _pass_on(answer: MimicAnswer) -> void:
 	answered.emit(answer)
 
 
-# A verdict on one of the game's own answers also goes to Mimic, now or when it connects.
+# A verdict teaches the game's own companion, and Mimic too, now or when it connects.
 func _judge(verdict: String, answer: MimicAnswer, instead: Variant) -> void:
 	if answer.is_live and _client != null:
 		if verdict == "approve":
 			_client.approve(answer._reply as _Client.Answer)
 		else:
 			_client.reject(answer._reply as _Client.Answer, instead)
-	elif answer._decision == null or answer.action == null:
-		_report("There is nothing to %s: the answer has no action, or Mimic gave it and has gone." % verdict)
+	elif answer.action == null:
+		_report("There is nothing to %s: the answer has no action." % verdict)
+	elif _client != null and answer._state != null:
+		_client.send(_with_character(answer._verdict(verdict, instead)))
+	if answer.action == null:
+		return
+	var decision: _Companion.Decision = _as_own_decision(answer) if answer.is_live else answer._decision
+	if verdict == "approve":
+		_companion.approve(decision)
 	else:
-		if verdict == "approve":
-			_companion.approve(answer._decision as _Companion.Decision)
-		else:
-			_companion.reject(answer._decision as _Companion.Decision, instead)
-		if _client != null and answer._state != null:
-			_client.send(_with_character(answer._verdict(verdict, instead)))
+		_companion.reject(decision, instead)
+
+
+func _as_own_decision(live: MimicAnswer) -> _Companion.Decision:
+	var state: Variant = JSON.parse_string(live._reply.get("state_json").text)
+	var decision: _Companion.Decision = _companion.decide(state, {"agent": self})
+	_companion.end_episode(self)
+	decision.action = live.action
+	return decision
 
 
 func _with_character(fields: Dictionary) -> Dictionary:
