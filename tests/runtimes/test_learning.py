@@ -31,6 +31,11 @@ def padded(count, seed, turn):
     return [(s, {"steer": round(turn * s["x"] ** 3, 2), "fire": s["y"] + turn * 2 * s["z"] > 0}) for s in states]
 
 
+def with_more_parts(rows):
+    """The same play, with a button and an axis that the shipped companion never saw."""
+    return [(state, {"dash": state["x"] > 0.3, **action, "aim": state["z"]}) for state, action in rows]
+
+
 def zigzag(count, actions):
     """Nothing in the state says what comes next. Only the previous action does."""
     return [({"noise": place % 5}, actions[place % 3]) for place in range(count)]
@@ -49,6 +54,7 @@ HURT = [row for row in play(100, 3) if row[0]["health"] < 42]
 DANCES = [(state | {"health": 90 + state["health"] / 10}, "Dance") for state, _ in play(66, 4)]
 JUDGED = {"health": 80.5, "gold": 150.0, "zone": "north", "armed": True}
 PAD = padded(60, 2, -1)
+MORE_PARTS = with_more_parts(padded(200, 1, 1))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +65,10 @@ def files(tmp_path_factory):
     made = {learner: exported(session, learner, folder) for learner in LEARNERS}
     session.add_rule("never", "Taunt", "health < 20")
     made["ruled"] = exported(session, "tree", folder)
-    made["pad"] = exported(session_from(padded(300, 0, 1), folder), "tree", folder)
+    session = session_from(padded(300, 0, 1), folder)
+    made["pad"] = exported(session, "tree", folder)
+    session.add_rule("never", "fire=true", "x > 0.6")
+    made["ruled pad"] = exported(session, "tree", folder)
     session = session_from(zigzag(60, "ABC"), folder)
     session.configure(derive=["previous action"])
     return made | {"history": exported(session, "tree", folder)}
@@ -93,6 +102,15 @@ def scripts(files):
         "pad": start(files["pad"]) + at_once(pairs(padded(400, 1, -1))) + asks(PAD, explain=True),
         "pad, no file": [*start(), *at_once(pairs(padded(400, 1, -1))), SAVE, *start(), LOAD, *asks(PAD)],
         "pad verdict": [*asks(PAD[:1]), {"type": "reject", "instead": {"steer": 0.125}}, *asks(PAD[:1])],
+        "new parts": [
+            *(*start(files["ruled pad"]), PROBLEMS, *at_once(pairs(MORE_PARTS)), PROBLEMS, SAVE),
+            *(*start(files["ruled pad"]), LOAD, *asks(PAD, explain=True)),
+        ],
+        "new part verdict": [*asks(PAD[:1]), {"type": "reject", "instead": {"dash": True}}, *asks(PAD[:1])],
+        "renamed": [
+            *(*start(files["ruled pad"]), PROBLEMS, *asks([({"x": None, "y": 0, "z": 0, "w": 0}, 0)] * 100)),
+            *(*start(files["ruled pad"]), *asks([({"across": 1, "y": 0, "z": 0}, 0)] * 110), PROBLEMS),
+        ],
         "verdicts": [
             *(*start(files["ruled"]), ask, {"type": "reject", "instead": "Taunt"}, ask, near, SAVE),
             *(hurt, {"type": "reject", "instead": "Taunt"}, hurt, *start(files["ruled"]), LOAD, ask),
@@ -169,6 +187,24 @@ def test_it_learns_a_stick_and_a_button(ran, name):
     assert sum(got["fire"] is wanted["fire"] for got, wanted in both) >= len(PAD) - 2
 
 
+def test_a_part_that_the_file_lacks_keeps_the_actions_shape_and_the_designers_rule(ran):
+    values = [each.value[1] for each in ran["new parts"][-len(PAD) :]]
+    both = list(zip(values, (state["x"] for state, _ in PAD), strict=True))
+    assert all(set(value) == {"steer", "fire", "dash"} for value in values)
+    assert sum(value["dash"] is (x > 0.3) for value, x in both) >= len(PAD) - 3
+    assert {value["fire"] for value, x in both if x > 0.6} == {False}
+    [problem], save = (each.value for each in ran["new parts"][-len(PAD) - 4 :][:2])
+    assert "no axis for aim" in problem
+    assert [json.loads(line)["action"] for line in save.splitlines()[1:]] == [action for _, action in MORE_PARTS]
+    before, _, after = (each.value for each in ran["new part verdict"])
+    assert after[1] == before[1] | {"dash": True}
+
+
+def test_a_renamed_feature_is_reported_once_and_a_blank_one_is_not(ran):
+    [problem] = ran["renamed"][-1].value
+    assert problem.startswith("The companion uses x, which no state has had, and does not know across.")
+
+
 def test_it_finds_a_weighted_sum(ran):
     assert any(" × y is " in reason for reason in reasons(ran["pad"], len(PAD)))
 
@@ -230,8 +266,10 @@ def test_the_gdscript_runtime_still_plays_as_one_file(files, tmp_path):
 
 
 def test_godot_3_learns_too(files):
-    own = scripts(files)
-    ran = results("godot3", {name: own[name] for name in ("knn", "bayes", "pad, no file", "pad verdict")})
+    own, added = scripts(files), ("new parts", "new part verdict", "renamed")
+    ran = results("godot3", {name: own[name] for name in ("knn", "bayes", "pad, no file", "pad verdict", *added)})
     assert match(ran["knn"], FRESH) >= 0.95 and match(ran["bayes"], FRESH) >= 0.95
     assert "learned in this game" in ran["knn"][-1].value[2] + ran["knn"][-2].value[2]
     test_it_learns_a_stick_and_a_button(ran, "pad, no file")
+    test_a_part_that_the_file_lacks_keeps_the_actions_shape_and_the_designers_rule(ran)
+    test_a_renamed_feature_is_reported_once_and_a_blank_one_is_not(ran)

@@ -1,4 +1,4 @@
-# For a companion with no file in Godot 3: the parts that the player's actions have had, and which are axes.
+# In Godot 3: the parts that the player's actions have had, and which are axes.
 # Generated from mimic_action_shape.gd by tools/make_godot3.py.
 extends Reference
 
@@ -10,6 +10,8 @@ const MAX_WORDS = 128
 var _fields = []
 # For each field: the whole numbers that it has had, or null once it is an axis.
 var _numbers = []
+# For each field: its cell when it is not in use.
+var _offs = []
 var _places = {}
 var _words = []
 var _is_flat_list = false
@@ -58,6 +60,7 @@ func _note(path, plain, are_keys):
 		_places[str(path)] = _fields.size()
 		_fields.append({"path": path})
 		_numbers.append({})
+		_offs.append("no key" if are_keys else "false" if plain is bool else "0" if plain is float else "")
 		if are_keys:
 			_fields.back()["is_list"] = true
 		if are_keys or plain is String:
@@ -70,6 +73,36 @@ func _note(path, plain, are_keys):
 	if plain != floor(plain) or _numbers[place].size() > MAX_CHOICES:
 		_numbers[place] = null
 		_has_grown = true
+
+
+# Gives a file's layout the parts that it lacks. Returns the names of new axes, which it has no output for.
+func add_to(layout):
+	var keys = []
+	var shares_a_part = false
+	for field in _fields:
+		var key = ""
+		for step in field.path:
+			key += "." + str(step)
+		keys.append(key)
+		shares_a_part = shares_a_part or layout.places.has(key)
+	var has_names = layout.fields.size() >= layout.width and not layout.places.has("")
+	var goes_by_position = not shares_a_part and (_is_flat_list or layout.has("by_position"))
+	var axes = []
+	if not has_names or goes_by_position or layout.has("is_key_set") or layout.has("unpacks"):
+		return axes
+	for place in _fields.size():
+		if keys[place] == "":
+			continue
+		if not layout.places.has(keys[place]):
+			layout.places[keys[place]] = layout.fields.size()
+			layout.fields.append(_fields[place].duplicate())
+			layout.fields.back()["off"] = _offs[place]
+		var field = layout.fields[layout.places[keys[place]]]
+		if field.has("off") and _numbers[place] == null and not field.has("is_left_out"):
+			field["is_left_out"] = true
+			field["off"] = ""
+			axes.append(keys[place].substr(1))
+	return axes
 
 
 # A companion file of this shape that has learned nothing.

@@ -64,6 +64,8 @@ var has_too_many_actions = false
 
 var _runtime = null
 var _shape = null
+# With a file: the parts that the player has used, which the file may lack.
+var _parts = ActionShape.new()
 var _shapes = 0
 var _has_reported_actions = false
 var _discovers = false
@@ -206,7 +208,7 @@ func discover(path):
 	return known.size() - 1
 
 
-# The text of an action that the player took, or "". With no file, the action's shape is learned too.
+# The text of an action that the player took, or "". The action's shape is learned too.
 func taught(action):
 	var runtime = _runtime.get_ref()
 	if _shape != null and _shape.grow(runtime, action):
@@ -219,6 +221,11 @@ func taught(action):
 			runtime._minds = {}
 			_players = {}
 			_drop_fits()
+	elif _shape == null and _parts.grow(runtime, action):
+		var axes = _parts.add_to(runtime._layout)
+		if axes.size() > 0:
+			var words = "The companion's file has no axis for %s, so it plays without that."
+			runtime._report(words % runtime._some_of(axes) + " Teach it in Mimic, and export the companion again.")
 	return runtime._merged(runtime._whole_text(action))
 
 
@@ -392,6 +399,7 @@ func _completed(instead, action):
 		return instead
 	var cells = runtime._cells(action)
 	var given = Array(instead.split("|"))
+	cells += runtime._filled(given.size() - cells.size(), "")
 	for at in cells.size():
 		if at < given.size() and given[at] != "":
 			cells[at] = given[at]

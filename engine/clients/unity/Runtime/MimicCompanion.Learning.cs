@@ -62,6 +62,9 @@ namespace Mimic
         Dictionary<string, string> spellings;
         Window[] windows;
         ActionShape shape;
+
+        // With a file: the parts that the player has used, which the file may lack.
+        readonly ActionShape parts = new ActionShape();
         string checksum;
         bool discovers, hasTooManyActions;
         long changes;
@@ -204,7 +207,7 @@ namespace Mimic
             }
         }
 
-        // The text of an action that the player took. With no file, the action's shape is learned too.
+        // The text of an action that the player took. The action's shape is learned too.
         string Taught(object action)
         {
             if (shape != null && shape.Grow(action))
@@ -219,6 +222,13 @@ namespace Mimic
                     players.Clear();
                     DropFits();
                 }
+            }
+            else if (shape == null && parts.Grow(action))
+            {
+                var axes = parts.AddTo(layout);
+                if (axes.Count > 0)
+                    Report($"The companion's file has no axis for {string.Join(", ", axes)}, so it plays without that."
+                        + " Teach it in Mimic, and export the companion again.");
             }
             return Merged(action);
         }
@@ -341,6 +351,7 @@ namespace Mimic
                 return instead;
             var before = layout.Cells(action);
             var given = instead.Split('|');
+            while (before.Count < given.Length) before.Add("");
             return string.Join("|",
                 before.Select((cell, at) => at < given.Length && given[at] != "" ? given[at] : cell));
         }
@@ -484,7 +495,7 @@ namespace Mimic
                 + " If a stick gives them, make that part an axis in Mimic, and export the companion again.");
         }
 
-        // With no file: the parts that the player's actions have had, and which of them are axes.
+        // The parts that the player's actions have had, and which of them are axes.
         sealed class ActionShape
         {
             const int MaxParts = 32, MaxChoices = 32;
@@ -493,6 +504,9 @@ namespace Mimic
             {
                 public object[] Path;
                 public bool IsList, IsQuoted, IsAxis;
+
+                // Its cell when it is not in use.
+                public string Off;
                 public readonly HashSet<double> Numbers = new HashSet<double>();
             }
 
@@ -535,12 +549,24 @@ namespace Mimic
                 {
                     pieces.Add(piece =
                         new Piece { Path = path, IsList = areKeys, IsQuoted = areKeys || plain is string });
+                    piece.Off = areKeys ? Layout.NoKey : plain is bool ? "false" : plain is double ? "0" : "";
                     hasGrown = true;
                 }
                 if (piece.IsAxis || !(plain is double) || double.IsNaN((double)plain)) return;
                 piece.Numbers.Add((double)plain);
                 hasGrown |= piece.IsAxis = (double)plain != Math.Floor((double)plain)
                     || piece.Numbers.Count > MaxChoices;
+            }
+
+            // Gives a file's layout the parts that it lacks. Returns the names of new axes, which it has no output for.
+            public List<string> AddTo(Layout layout)
+            {
+                var axes = new List<string>();
+                if (!layout.CanGrow(pieces.Select(each => each.Path), isFlatList)) return axes;
+                foreach (var each in pieces.Where(piece => piece.Path.Length > 0))
+                    if (layout.Grow(each.Path, each.IsList, each.IsQuoted, each.Off, each.IsAxis))
+                        axes.Add(string.Join(".", each.Path));
+                return axes;
             }
 
             // A companion file of this shape that has learned nothing.

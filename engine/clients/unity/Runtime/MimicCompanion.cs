@@ -71,6 +71,7 @@ namespace Mimic
             reader = new StateReader(features, Report);
             foreach (var feature in file["features"].Each(each => new Feature(each))) reader.Add(feature);
             reader.AddLists(file["lists"].Texts);
+            reader.WatchFeatures();
             merges = file["merged_actions"].Each(each => each);
             TakeUpActions(file);
             Seed = OutputsIn(file)[0]["draw"]["seed"].Integer;
@@ -144,11 +145,12 @@ namespace Mimic
         /// <summary>The state is a dictionary or any object, as for the client's Ask. t is in seconds.</summary>
         public MimicDecision Decide(object state, object agent = null, double? t = null, IEnumerable allowed = null)
         {
-            if (allowed is string) throw new ArgumentException("Give a list of actions, and not one.", nameof(allowed));
+            if (allowed is string) throw new ArgumentException("For allowed, give a list of actions, and not one.");
             BeforeDeciding();
             var name = AgentName(agent) ?? "";
             var last = Get(minds, name);
             var values = reader.Read(state);
+            reader.WatchForRenaming(state, values);
             var open = allowed?.Cast<object>().Select(Merged).Where(text => text != null).ToList();
             var roll = Stirred(Stirred(Seed) + NextDecision) / 4294967296.0;
             var now = new Mind[outputs.Length];
@@ -752,9 +754,13 @@ namespace Mimic
             {
                 public object[] Path;
                 public bool IsList, IsQuoted;
+
+                // Only for a part that the file lacks: its cell when it is not in use, and whether it is an axis.
+                public string Off;
+                public bool IsLeftOut;
             }
 
-            readonly Field[] fields;
+            Field[] fields;
             readonly Dictionary<string, int> places = new Dictionary<string, int>();
             readonly Setting[] buttons;
             readonly string[] words, fillers;
@@ -771,7 +777,7 @@ namespace Mimic
                     IsList = each["is_list"].IsTrue, IsQuoted = each["quoted"].IsTrue,
                 });
                 for (var place = 0; place < fields.Length; place++)
-                    places[string.Concat(fields[place].Path.Select(step => "." + step))] = place;
+                    places[KeyOf(fields[place].Path)] = place;
                 buttons = json["buttons"].Each(each => new Setting(each));
                 words = json["words"].Texts;
                 atRest = json["at_rest"].Text;
@@ -788,6 +794,44 @@ namespace Mimic
                 anyWord = json["any_word"].IsTrue;
                 trims = json["trims"].IsTrue;
                 unpacks = json["unpacks"].IsTrue;
+            }
+
+            static string KeyOf(object[] path) => string.Concat(path.Select(step => "." + step));
+
+            // Whether an action with these parts is read by their names, so that more can be added.
+            public bool CanGrow(IEnumerable<object[]> paths, bool isFlat) =>
+                fields.Length > 0 && fields.Length >= width && !places.ContainsKey("") && !isKeySet && !unpacks
+                && (!(isFlat || byPosition) || paths.Any(path => places.ContainsKey(KeyOf(path))));
+
+            // Adds a part if it lacks it. Returns whether that has just proved to be an axis, which has no output.
+            public bool Grow(object[] path, bool isList, bool isQuoted, string off, bool isAxis)
+            {
+                if (!places.ContainsKey(KeyOf(path)))
+                {
+                    places[KeyOf(path)] = fields.Length;
+                    var added = new Field { Path = path, IsList = isList, IsQuoted = isQuoted, Off = off };
+                    fields = fields.Concat(new[] { added }).ToArray();
+                }
+                var field = fields[places[KeyOf(path)]];
+                if (field.Off == null || field.IsLeftOut || !isAxis) return false;
+                field.Off = "";
+                return field.IsLeftOut = true;
+            }
+
+            // A part that the file lacks counts only while it is in use. Otherwise the action is the file's own.
+            string WithoutUnusedParts(string text)
+            {
+                if (fields.LastOrDefault()?.Off == null) return text;
+                var cells = text.Split('|').ToList();
+                for (var place = Math.Min(cells.Count, fields.Length) - 1; place >= 0; place--)
+                {
+                    var field = fields[place];
+                    if (field.Off == null || !(field.IsLeftOut || cells[place] == "" || cells[place] == field.Off))
+                        continue;
+                    cells[place] = "";
+                    if (place == cells.Count - 1) cells.RemoveAt(place);
+                }
+                return Text(cells);
             }
 
             // The text of an action that the game gives, or null. Its parts are matched by name.
@@ -888,6 +932,7 @@ namespace Mimic
             // An action as the output of choices and buttons has it.
             public string WithoutNumbers(string text)
             {
+                text = WithoutUnusedParts(text);
                 if (isPlain || IsWord(text)) return text;
                 var cells = Cells(text);
                 foreach (var place in axisCells)
@@ -947,18 +992,19 @@ namespace Mimic
                 var cells = text == NoKey ? new string[0] : text.Split('|');
                 if (cells.Length > fields.Length) return text;
                 var root = new Dictionary<object, object>();
-                for (var place = 0; place < cells.Length; place++)
+                for (var place = 0; place < fields.Length; place++)
                 {
                     var field = fields[place];
-                    if (cells[place] == "" || field.Path.Length == 0) continue;
+                    var cell = place < cells.Length && cells[place] != "" ? cells[place] : field.Off ?? "";
+                    if (cell == "" || field.Path.Length == 0) continue;
                     var holder = root;
                     foreach (var step in field.Path.Take(field.Path.Length - 1))
                     {
                         if (!holder.ContainsKey(step)) holder[step] = new Dictionary<object, object>();
                         holder = holder[step] as Dictionary<object, object> ?? new Dictionary<object, object>();
                     }
-                    holder[field.Path.Last()] = !field.IsList ? Typed(cells[place], field.IsQuoted)
-                        : Keys(cells[place]).Select(key => Typed(key, field.IsQuoted)).ToList();
+                    holder[field.Path.Last()] = !field.IsList ? Typed(cell, field.IsQuoted)
+                        : Keys(cell).Select(key => Typed(key, field.IsQuoted)).ToList();
                 }
                 return root.Count == 0 && isFlatList ? new List<object>() : WithLists(root);
             }
@@ -2176,6 +2222,10 @@ namespace Mimic
             int[] lengths, ranks = { };
             bool hasValue, hasName;
 
+            // The places of the file's features that no state has had a value for, and how many more states to wait.
+            List<int> unseen;
+            int statesToWatch = 100;
+
             // While it looks for the names that a state has: those so far, and the looks left.
             List<string> found;
             int looks;
@@ -2224,8 +2274,7 @@ namespace Mimic
             {
                 state = Members.Unwrapped(state);
                 if (state == null || Plain(state) != null)
-                    throw new ArgumentException(
-                        "A state is a dictionary or an object, such as new { health = 80 }.", nameof(state));
+                    throw new ArgumentException("A state is a dictionary or an object, such as new { health = 80 }.");
                 var values = new object[features.Count];
                 if (ranks.Length < values.Length) ranks = new int[values.Length];
                 parents.Clear();
@@ -2238,6 +2287,26 @@ namespace Mimic
                 if (problem != null) report(problem);
                 for (var list = 0; list < lists.Length; list++) Put(values, lists[list] + ".length", lengths[list]);
                 return values;
+            }
+
+            public void WatchFeatures() =>
+                unseen = Enumerable.Range(0, features.Count).Where(place => features[place].Derived == null).ToList();
+
+            // A feature that is renamed counts as missing, which would turn off its rules with no sign.
+            public void WatchForRenaming(object state, object[] values)
+            {
+                if (statesToWatch == 0 || !hasValue) return;
+                for (var at = unseen.Count - 1; at >= 0; at--)
+                    if (values[unseen[at]] != null) unseen.RemoveAt(at);
+                state = Members.Unwrapped(state);
+                if (--statesToWatch > 0 || unseen.Count == 0 || IsList(state)) return;
+                var given = Parts(state, name => true).Select(part => part.Key.Split('.')[0])
+                    .Union(NamesIn(state).Select(name => name.Split('.')[0])).ToList();
+                var strange = given.Where(name => !wanted.Contains(name)).ToList();
+                var lacking = unseen.Select(place => features[place].SentName.Split('.')[0]).Except(given).ToList();
+                if (lacking.Count == 0 || strange.Count == 0) return;
+                report($"The companion uses {Some(lacking)}, which no state has had, and does not know {Some(strange)}."
+                    + " If a feature was renamed, use the name that it was taught with, or export the companion again.");
             }
 
             void PutState(object[] values, object state)

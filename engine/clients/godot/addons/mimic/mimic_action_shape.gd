@@ -1,4 +1,4 @@
-# For a companion with no file in Godot 4: the parts that the player's actions have had, and which are axes.
+# In Godot 4: the parts that the player's actions have had, and which are axes.
 extends RefCounted
 
 const MAX_PARTS: int = 32
@@ -9,6 +9,8 @@ const MAX_WORDS: int = 128
 var _fields: Array = []
 # For each field: the whole numbers that it has had, or null once it is an axis.
 var _numbers: Array = []
+# For each field: its cell when it is not in use.
+var _offs: Array = []
 var _places: Dictionary = {}
 var _words: Array = []
 var _is_flat_list: bool = false
@@ -57,6 +59,7 @@ func _note(path: Array, plain: Variant, are_keys: bool) -> void:
 		_places[str(path)] = _fields.size()
 		_fields.append({"path": path})
 		_numbers.append({})
+		_offs.append("no key" if are_keys else "false" if plain is bool else "0" if plain is float else "")
 		if are_keys:
 			_fields.back()["is_list"] = true
 		if are_keys or plain is String:
@@ -69,6 +72,36 @@ func _note(path: Array, plain: Variant, are_keys: bool) -> void:
 	if plain != floorf(plain) or _numbers[place].size() > MAX_CHOICES:
 		_numbers[place] = null
 		_has_grown = true
+
+
+# Gives a file's layout the parts that it lacks. Returns the names of new axes, which it has no output for.
+func add_to(layout: Dictionary) -> Array:
+	var keys: Array = []
+	var shares_a_part: bool = false
+	for field: Dictionary in _fields:
+		var key: String = ""
+		for step: Variant in field.path:
+			key += "." + str(step)
+		keys.append(key)
+		shares_a_part = shares_a_part or layout.places.has(key)
+	var has_names: bool = layout.fields.size() >= layout.width and not layout.places.has("")
+	var goes_by_position: bool = not shares_a_part and (_is_flat_list or layout.has("by_position"))
+	var axes: Array = []
+	if not has_names or goes_by_position or layout.has("is_key_set") or layout.has("unpacks"):
+		return axes
+	for place: int in _fields.size():
+		if keys[place] == "":
+			continue
+		if not layout.places.has(keys[place]):
+			layout.places[keys[place]] = layout.fields.size()
+			layout.fields.append(_fields[place].duplicate())
+			layout.fields.back()["off"] = _offs[place]
+		var field: Dictionary = layout.fields[layout.places[keys[place]]]
+		if field.has("off") and _numbers[place] == null and not field.has("is_left_out"):
+			field["is_left_out"] = true
+			field["off"] = ""
+			axes.append(keys[place].substr(1))
+	return axes
 
 
 # A companion file of this shape that has learned nothing.

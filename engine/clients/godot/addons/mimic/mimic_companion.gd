@@ -5,7 +5,7 @@
 # max(), clamp() and sign() work in single precision, so they are not used.
 extends RefCounted
 
-## A sentence for each state that is empty, or has none of the companion's features. With nothing
+## A sentence for a state that is empty, or lacks the companion's features. With nothing
 ## connected, it becomes a warning.
 signal problem(text: String)
 
@@ -22,6 +22,7 @@ const QUIET_SECONDS: float = 5.0
 const WARNINGS_AT_ONCE: int = 5
 const NAMES_IN_A_WARNING: int = 5
 const MAX_NAMES: int = 4096
+const STATES_TO_WATCH: int = 100
 const MAX_DEPTH: int = 32
 const WORD: int = 0xFFFFFFFF
 # A sum that was taken in another order may be out by far less than this.
@@ -145,6 +146,9 @@ var _warned: Array = []
 var _forget_warnings_at: float = 0.0
 var _places: Dictionary = {}
 var _stems: Dictionary = {}
+# The places of the file's features that no state has had a value for, and how many more states to wait.
+var _unseen: Array = []
+var _states_to_watch: int = 0
 # For each list whose length varies: its length in the state that is being read.
 var _lengths: Dictionary = {}
 var _derived: Array = []
@@ -206,6 +210,7 @@ func decide(state: Variant, more: Dictionary = {}) -> _Decision:
 	var slip: String = _misuse(state, more, "decide", OPTIONS)
 	if slip != "":
 		push_error("Mimic: " + slip)
+		decision._said = "No action, because " + slip
 		return decision
 	if _learning != null:
 		_learning.work_unless_left_to_learn(_learning.WORK_IN_DECIDE, true)
@@ -214,6 +219,8 @@ func decide(state: Variant, more: Dictionary = {}) -> _Decision:
 	var values: Array = _state(state)
 	if values.count(null) == values.size():
 		_report_unusable(state)
+	elif _states_to_watch > 0:
+		_watch_for_renaming(state, values)
 	var time: float = _as_number(_plain(more.get("t")))
 	var allowed: Variant = null
 	if more.get("allowed") != null:
@@ -408,6 +415,31 @@ func _report_unusable(state: Variant) -> void:
 		_report(words % [_some_of(members.keys()), _some_of(features)])
 
 
+# A feature that is renamed counts as missing, which would turn off its rules with no sign.
+func _watch_for_renaming(state: Variant, values: Array) -> void:
+	for at: int in range(_unseen.size() - 1, -1, -1):
+		if values[_unseen[at]] != null:
+			_unseen.remove_at(at)
+	_states_to_watch -= 1
+	if _states_to_watch > 0 or _unseen.size() == 0:
+		return
+	var given: Array = []
+	var strange: Array = []
+	for key: Variant in _state_members(state):
+		given.append(str(key).split(".")[0])
+		if not (_places.has(given.back()) or _stems.has(given.back())):
+			strange.append(given.back())
+	var lacking: Array = []
+	for place: int in _unseen:
+		var stem: String = _file.features[place].sent_name.split(".")[0]
+		if not given.has(stem) and not lacking.has(stem):
+			lacking.append(stem)
+	if lacking.size() > 0 and strange.size() > 0:
+		var words: String = "The companion uses %s, which no state has had, and does not know %s."
+		words += " If a feature was renamed, use the name that it was taught with, or export the companion again."
+		_report(words % [_some_of(lacking), _some_of(strange)])
+
+
 # Notes each path in a value, and whether there is a plain value or a vector at its end.
 func _add_names(given: Dictionary, path: String, value: Variant, depth: int) -> void:
 	var plain: Variant = _plain(value)
@@ -466,6 +498,10 @@ func _take_up(file: Dictionary) -> void:
 	if file.has("sha256"):
 		draw_seed = int(_outputs[0].draw.seed)
 		next_decision = 1
+		_states_to_watch = STATES_TO_WATCH
+		_unseen = []
+		for feature: String in features:
+			_unseen.append(_places[feature])
 
 
 func _take_up_actions(file: Dictionary) -> void:
@@ -1212,6 +1248,7 @@ func _in_order(keys: Array) -> String:
 
 # An action as the output of choices and buttons has it.
 func _without_numbers(text: String) -> String:
+	text = _without_unused_parts(text)
 	if _layout.has("is_plain") or _is_word(text):
 		return text
 	var cells: Array = _cells(text)
@@ -1221,6 +1258,21 @@ func _without_numbers(text: String) -> String:
 		var is_word: bool = cell != "" and (cell[0].to_upper() != cell[0].to_lower() or cell[0] >= char(0x3040))
 		if not is_word or _are_digits(cell[cell.length() - 1]) or cell.to_lower() in NO_NUMBERS:
 			cells[place] = NUMBER
+	return _text(cells)
+
+
+# A part that only the player's pairs have had counts only while it is in use. Otherwise the action is the file's own.
+func _without_unused_parts(text: String) -> String:
+	var fields: Array = _layout.fields
+	if fields.size() == 0 or not fields.back().has("off"):
+		return text
+	var cells: Array = Array(text.split("|"))
+	for place: int in range(mini(cells.size(), fields.size()) - 1, -1, -1):
+		var field: Dictionary = fields[place]
+		if field.has("off") and (field.has("is_left_out") or cells[place] in ["", field.off]):
+			cells[place] = ""
+			if place == cells.size() - 1:
+				cells.pop_back()
 	return _text(cells)
 
 
@@ -1286,8 +1338,11 @@ func _value(text: Variant) -> Variant:
 	if cells.size() > fields.size():
 		return text
 	var root: Dictionary = {}
+	cells += _filled(fields.size() - cells.size(), "")
 	for place: int in range(cells.size()):
 		var path: Array = fields[place].path
+		if cells[place] == "":
+			cells[place] = fields[place].get("off", "")
 		if cells[place] == "" or path.size() == 0:
 			continue
 		var holder: Dictionary = root

@@ -34,8 +34,15 @@ const _QUIET_MILLISECONDS: int = 5000
 const _PROBLEMS_AT_ONCE: int = 5
 const _LONGEST_FRAME_SECONDS: float = 0.1
 
-## A companion that Mimic exported. It is read once, when the node is ready or is first called.
-@export_file("*.json") var companion_file: String = ""
+## A companion that Mimic exported. If you change it in play, what was learned in the game is kept.
+@export_file("*.json") var companion_file: String = "":
+	set(path):
+		var is_new: bool = path != companion_file
+		companion_file = path
+		if is_new and _companion != null:
+			var learned: String = _companion.save_learned()
+			_open_companion()
+			_companion.load_learned(learned)
 ## The kind of companion that it teaches and asks in Mimic, in a game that has several.
 @export var character: String = ""
 
@@ -232,12 +239,7 @@ func forget_learned() -> void:
 # Other nodes may call before this one is ready.
 func _start() -> void:
 	if _companion == null:
-		_companion = _Companion.new()
-		_companion.problem.connect(_on_companion_problem)
-		_companion.max_pairs = max_pairs
-		var trouble: String = "" if companion_file == "" else _companion.open(companion_file)
-		if trouble != "":
-			_report.call_deferred(trouble)
+		_open_companion()
 	if _client == null and _may_connect():
 		var given: String = OS.get_environment("MIMIC_PORT")
 		var options: Dictionary = {"host": host, "port": given.to_int() if given.is_valid_int() else port}
@@ -247,6 +249,15 @@ func _start() -> void:
 		_client.is_optional = true
 		_client.problem.connect(_report)
 		add_child(_client, false, Node.INTERNAL_MODE_FRONT)
+
+
+func _open_companion() -> void:
+	_companion = _Companion.new()
+	_companion.problem.connect(_on_companion_problem)
+	_companion.max_pairs = max_pairs
+	var trouble: String = "" if companion_file == "" else _companion.open(companion_file)
+	if trouble != "":
+		_report.call_deferred(trouble)
 
 
 func _may_connect() -> bool:

@@ -63,6 +63,8 @@ var has_too_many_actions: bool = false
 
 var _runtime: WeakRef = null
 var _shape: ActionShape = null
+# With a file: the parts that the player has used, which the file may lack.
+var _parts: ActionShape = ActionShape.new()
 var _shapes: int = 0
 var _has_reported_actions: bool = false
 var _discovers: bool = false
@@ -205,7 +207,7 @@ func discover(path: String) -> Variant:
 	return known.size() - 1
 
 
-# The text of an action that the player took, or "". With no file, the action's shape is learned too.
+# The text of an action that the player took, or "". The action's shape is learned too.
 func taught(action: Variant) -> String:
 	var runtime: Variant = _runtime.get_ref()
 	if _shape != null and _shape.grow(runtime, action):
@@ -218,6 +220,11 @@ func taught(action: Variant) -> String:
 			runtime._minds = {}
 			_players = {}
 			_drop_fits()
+	elif _shape == null and _parts.grow(runtime, action):
+		var axes: Array = _parts.add_to(runtime._layout)
+		if axes.size() > 0:
+			var words: String = "The companion's file has no axis for %s, so it plays without that."
+			runtime._report(words % runtime._some_of(axes) + " Teach it in Mimic, and export the companion again.")
 	return runtime._merged(runtime._whole_text(action))
 
 
@@ -391,6 +398,7 @@ func _completed(instead: String, action: String) -> String:
 		return instead
 	var cells: Array = runtime._cells(action)
 	var given: Array = Array(instead.split("|"))
+	cells += runtime._filled(given.size() - cells.size(), "")
 	for at: int in cells.size():
 		if at < given.size() and given[at] != "":
 			cells[at] = given[at]
