@@ -97,6 +97,7 @@ def test_a_game_with_the_add_on(project, stand_in):
     assert seen["judged_live"] == "Sing"
     assert seen["told"] == {"type": "did", "decision": 8, "action": "Build"}
     assert seen["discarding"] == ["Heal", "Dance", "Heal", 11] and not seen["kept_after_changeovers"]
+    assert seen["late_file"] == ["Heal", 11]
 
     assert seen["overlays"] == ["[b]Run[/b]", "Build"]
     assert seen["feet"] == [[200, 300 - 32], [480, 300]]

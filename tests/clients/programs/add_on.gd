@@ -185,6 +185,8 @@ func discarding():
 		mimic.episode({"agent": "Ann", "discard": lesson[2]})
 	await mimic.synchronize()
 	seen.discarding.append_array([mimic.ask({"health": 15}).action, mimic.save_learned().count('"state"')])
+	mimic.companion_file = "res://companion.json"
+	seen.late_file = [mimic.ask({"health": 15}).action, mimic.save_learned().count('"shipped"')]
 	mimic.free()
 
 
