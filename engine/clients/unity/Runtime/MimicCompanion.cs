@@ -145,7 +145,7 @@ namespace Mimic
         /// <summary>The state is a dictionary or any object, as for the client's Ask. t is in seconds.</summary>
         public MimicDecision Decide(object state, object agent = null, double? t = null, IEnumerable allowed = null)
         {
-            if (allowed is string) throw new ArgumentException("For allowed, give a list of actions, and not one.");
+            if (allowed is string) throw new ArgumentException("Give a list of actions as allowed, and not one.");
             BeforeDeciding();
             var name = AgentName(agent) ?? "";
             var last = Get(minds, name);
