@@ -169,7 +169,7 @@ func hanging():
 	link.disconnect_from_host()
 	await mimic.live_changed
 	seen.judged_live = mimic.ask({"health": 5}).action
-	mimic.free()
+	mimic.queue_free()
 
 
 func discarding():
