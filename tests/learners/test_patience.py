@@ -44,6 +44,16 @@ def test_a_rest_that_ends_each_episode_is_the_goal():
     assert session.companion.habits("tree").patience is None
 
 
+def test_a_wait_that_ends_when_something_happens_is_no_pause():
+    session, x = Session(), 0.0
+    for step in range(600):
+        is_called = step % 60 >= 40
+        session.add_pair({"x": x, "alarm": 7.0 * is_called + 2}, "Run" if is_called else "Idle")
+        x += is_called
+    session.train()
+    assert session.companion.habits("tree").patience is None
+
+
 def test_a_live_axis_that_moved_off_is_explained_as_it_acted(tmp_path):
     seen = played(walked(tmp_path, stick), steps=150)[1]
     assert any("stood still" in answer.sentence for _, answer in seen)

@@ -23,6 +23,8 @@ MIN_FOLLOWED = 0.7
 """How well a number's direction must agree with an axis's, from 0 for chance to 1, to be that axis's own."""
 STILL = 0.1
 """A number stands still if it changes by no more than this share of its usual change in a move."""
+MIN_UNPROMPTED = 0.5
+"""The share of the long rests that the player must have ended with nothing changed."""
 MIN_STEPS = 3
 """A shorter rest is no pause, and may be still by chance."""
 ABSENCE_STEPS = 600
@@ -76,11 +78,12 @@ def learn_patience(pairs: PairTable, idle: str | None) -> Patience | None:
     # One named action may well be a wait for something else in the game, and keeping pace sees to that.
     is_named = not pairs.axis and (rest == idle or len(_cells(rest)) == 1)
     watched = _watched(pairs, some_resting, some_moving, only_if_all_still=is_named)
+    still = rows[rests[previous[rows]]]
     for name, most in watched.items():
-        resting = resting[np.abs(_change(pairs, name, resting)) <= most]
-    if not (watched and len(resting)):
+        still = still[np.abs(_change(pairs, name, still)) <= most]
+    if not (watched and rests[still].any()):
         return None
-    return _from_pauses(pairs, rest, rests, resting, watched)
+    return _from_pauses(pairs, rest, rests, still, watched)
 
 
 def _change(pairs: PairTable, name: str, rows: Ints) -> Floats:
@@ -93,10 +96,11 @@ def _change(pairs: PairTable, name: str, rows: Ints) -> Floats:
 
 def _watched(pairs: PairTable, resting: Ints, moving: Ints, only_if_all_still: bool) -> dict[str, float]:
     """The numbers that change after a move and not after a rest. An axis keeps to those that follow its own sign."""
-    watched, own = {}, {}
+    watched, own, rare = {}, {}, {}
     for name in (column.name for column in pairs.columns if column.is_number):
         moved = _change(pairs, name, moving)
         if np.mean(moved != 0) < MIN_MOVED:
+            rare[name] = 0.0
             continue
         most = STILL * float(np.quantile(np.abs(moved[moved != 0]), 0.5, method="lower"))
         if np.mean(np.abs(_change(pairs, name, resting)) <= most) >= MIN_STILL:
@@ -106,18 +110,19 @@ def _watched(pairs: PairTable, resting: Ints, moving: Ints, only_if_all_still: b
                 own[name] = most
         elif only_if_all_still:
             return {}
-    return own or watched
+    return watched | rare if watched and only_if_all_still else own or watched
 
 
 def _from_pauses(pairs: PairTable, rest: str, rests: Mask, still: Ints, watched: dict[str, float]) -> Patience | None:
+    """`still` are the rows that follow a rest with nothing changed."""
     order = np.argsort(pairs.actor, kind="stable")
     is_still = np.isin(order, still)
-    edges = np.diff(is_still, prepend=False, append=False).nonzero()[0]
+    edges = np.diff(is_still & rests[order], prepend=False, append=False).nonzero()[0]
     lengths, ends = edges[1::2] - edges[::2] + 1, edges[1::2]
-    goes_on = np.append(pairs.previous[order] >= 0, False)[ends]
+    moves_off = np.append(is_still & ~rests[order], False)[ends]
     steps = int(min(lengths.max(), max(ABSENCE_STEPS, 2 * np.quantile(lengths, 0.9, method="lower"))))
-    # Where every long rest lasts to the end of its episode, as after a landing, to rest is the goal.
-    if steps < MIN_STEPS or not (goes_on & (2 * lengths >= steps)).any():
+    # A long rest that ends with its episode, as after a landing, or when something happens, is no mere pause.
+    if steps < MIN_STEPS or moves_off[2 * lengths >= steps].mean() < MIN_UNPROMPTED:
         return None
     moves = int(pairs.rising_edges(~rests).sum())
     return Patience(rest, steps, max(int((~rests).sum()) // moves, 1), watched)
