@@ -49,7 +49,8 @@ def main(arguments: "list[str]") -> int:
     headless = dict(os.environ, QT_QPA_PLATFORM="offscreen")
     missing_library = subprocess.call([PYTHON, "-m", "mimic_gui.system"], cwd=ROOT, env=headless)
     # The slow tests lie together, and dealt out in advance they would all fall to one worker.
-    parallel = ["--numprocesses", str(os.cpu_count() or 1), "--dist", "worksteal"]
+    # One worker more than there are cores uses the time that the others spend waiting for a host.
+    parallel = ["--numprocesses", str((os.cpu_count() or 1) + 1), "--dist", "worksteal"]
     pytest = [PYTHON, "-m", "pytest", *parallel, *arguments[1:]]
     return missing_library or subprocess.call(pytest, cwd=ROOT, env=headless)
 

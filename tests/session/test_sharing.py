@@ -226,7 +226,7 @@ def rules(*each):
 BUILD, WAIT = ("always", "Build", "gold < 50"), ("always", "Wait", "health < 30")
 CLASHES = {
     "in the same state": (judged("approve", HURT, "Heal", "state"), judged("reject", HURT, "Heal", "state")),
-    "reaches overlap": (judged("approve", HURT, "Build", "health < 20"), judged("reject", RICH, "Build", "gold > 99")),
+    "same states": (judged("approve", HURT, "Build", "health < 20"), judged("reject", RICH, "Build", "gold > 99")),
     "verdict, edited": (judged("approve", HURT, "Wait", "health < 20"), judged("approve", HURT, "Wait", "gold < 50")),
     "contradict": (rules(BUILD), rules(("never", "Build", "health < 30"))),
     "breaks a verdict": (judged("approve", HURT, "Heal", "state"), rules(WAIT)),

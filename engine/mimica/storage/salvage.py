@@ -23,6 +23,7 @@ from mimica.util.errors import MimicError
 GIVE_UP_AFTER = 20_000
 """Unreadable ids in a row, past which the file is taken to have ended."""
 LARGEST_PAGE = 65536
+NEXT_ROW = "SELECT id, body, checksum, type FROM events WHERE id > ? LIMIT 1"
 
 
 def salvage(damaged: Path, target: Path) -> None:
@@ -83,19 +84,20 @@ def _sound_events(damaged: Path) -> list[Event]:
         with contextlib.closing(sqlite3.connect(copy)) as db:
             # Without this, SQLite refuses any file that is shorter than its header says.
             db.execute("PRAGMA writable_schema=ON")
-            events, after, failures, has_gap = list[Event](), 0, 0, False
+            events, after, failures, has_gap, lost_pairs = list[Event](), 0, 0, False, False
             while failures < GIVE_UP_AFTER:
                 try:
-                    row = db.execute("SELECT id, body, checksum FROM events WHERE id > ? LIMIT 1", (after,)).fetchone()
+                    row = db.execute(NEXT_ROW, (after,)).fetchone()
                 except sqlite3.Error:
-                    row = (after + 1, None, None)
+                    row = (after + 1, None, None, "pairs")
                 if row is None:
                     break
                 sound = codec.decode(row[1], row[2])
                 has_gap |= bool(failures) and sound is not None
-                if failures and sound and not any(isinstance(event, PairTable | Pair) for event in sound):
+                if lost_pairs and sound and not any(isinstance(event, PairTable | Pair) for event in sound):
                     # These follow the pairs that they vouch for, which are the ones that were just lost.
                     sound = [event for event in sound if not isinstance(event, Receipt | FollowPosition)]
+                lost_pairs = sound is None and (lost_pairs or row[3] in ("pairs", *packing.LOOSE))
                 after, failures = (after + 1, failures + 1) if sound is None else (max(row[0], after + 1), 0)
                 events += sound or []
             return list(map(_detached, events)) if has_gap else events

@@ -80,7 +80,8 @@ def path_layout(
     widths = [min(needs(node, role, True), width) for node, role in steps]
 
     def chips(gap: int, widest: float) -> Layout:
-        return _flow(steps, [min(each, widest) for each in widths], CHIP_HEIGHT, gap, CHIP_HEIGHT + min(gap, 10), width)
+        pitch = CHIP_HEIGHT + round(gap * 0.7)
+        return _flow(steps, [min(each, widest) for each in widths], CHIP_HEIGHT, gap, pitch, width)
 
     # The longest names, such as formulas, are shortened only if the path then needs no scrolling.
     shortened = (chips(TIGHT_GAP, widest) for widest in range(WIDEST_CARD, NARROWEST_CHIP - 1, -10))

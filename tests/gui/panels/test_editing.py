@@ -15,7 +15,7 @@ def test_a_verdict_gets_a_note_and_another_reach(taught):
     (given,) = taught.workspace.doc.verdicts
     assert taught.verdicts.note.text() == "Note: <i>Too timid" and "Too timid" in taught.answer.sentence.text
     taught.press("E")
-    assert taught.preview.number.text == "0" and "as it is" in taught.preview.about.text()
+    assert taught.preview.number.text == "0" and "where it applies now" in taught.preview.about.text()
     taught.press("+", "-")
     assert taught.preview.number.text == "0"
     taught.press("+", "+", "+")
