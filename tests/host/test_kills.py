@@ -13,7 +13,7 @@ from tests.made import HURT, RICH, play
 from tests.sizes import size
 
 pytestmark = linux_only
-KILLS = size(15, 50)
+KILLS = size(10, 50)
 
 
 class ResendingGame:

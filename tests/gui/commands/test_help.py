@@ -74,10 +74,9 @@ def unnamed(window):
     ]
 
 
-@pytest.mark.parametrize(
-    "keys",
-    [
-        "Ctrl+W",
+def test_every_control_has_a_name(designer):
+    designer.drop(sample_session("panic"))
+    for keys in (
         "J",
         "R",
         "Ctrl+N",
@@ -94,14 +93,15 @@ def unnamed(window):
         "Ctrl+I",
         "Ctrl+Alt+J",
         "F1",
-    ],
-)
-def test_every_control_has_a_name(designer, keys):
-    designer.drop(sample_session("panic"))
-    designer.press(keys)
-    assert unnamed(designer.window) == []
-    if designer.dialog:
-        designer.dialog.reject()
+        "Ctrl+W",
+    ):
+        designer.press(keys)
+        assert unnamed(designer.window) == [], keys
+        if designer.dialog:
+            designer.dialog.reject()
+            designer.settle()
+        else:
+            designer.press("Escape")
 
 
 def test_a_fault_gets_one_dialog_and_a_log_and_loses_nothing(taught, monkeypatch):
