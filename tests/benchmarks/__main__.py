@@ -1,4 +1,16 @@
-"""Print the tables of speed in docs/figures.md. Linux only, since it reads memory from /proc."""
+"""Print the tables of speed in docs/figures.md. Linux only, since it reads memory from /proc.
+
+- The generated log has 20 numbers, 6 booleans and 6 categories, and 8 actions from a rule with 10% noise.
+- Mimic and its peer take turns, each with one thread for linear algebra.
+- A decision is the learner's own, from a dict, with its evidence. The peer's includes its one-hot encoding.
+- For acknowledged pairs, the peer parses each line, appends it to a file, and syncs every 100 lines. A host also writes
+  its recovery copy, which costs about a tenth.
+- An ask goes over a real socket while 60 pairs a second arrive and the host retrains without rest. Every ask is stored.
+- The window is 1440x900 on Qt's offscreen platform, in a process of its own. A stall is the longest gap between the
+  ticks of a 2 ms timer. Finding a log's encoding reads every byte in one call, which is the stall in loading.
+- How far the window is behind is the age of its newest pair, taken every 0.1 s for a minute, at 120 pairs and 60 asks a
+  second. Its memory peaks at a Retrain, while it has the old models and the new.
+"""
 
 import os
 

@@ -1,6 +1,10 @@
 """Print how well each learner plays public games. Run it as `python -m tests.benchmarks.companions`.
 
 The games and the forest need the `bench` extra.
+
+A scripted teacher plays 1, 3 or 10 episodes, either exactly or like a person: it then reacts late, holds keys and
+slips. A score is the mean return of other episodes, where 0 is random play and 1 is that recording's teacher. The
+forest has scikit-learn's defaults. The method was worked out on other seeds of these games, and on six other games.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Every learner in both presets against the baselines and a random forest, on every shared log."""
+"""Every learner in both presets against the baselines and a random forest, on every shared log.
+
+A learner is trained on the first four fifths, and plays the last with its own history. † marks one that changed action
+under a quarter as often as the player. The means leave out the 14-row table `weather`. No model predicts `fighter`'s
+bot, and the last fifths of `godot-car` and `unity-hallway` have so few changes that their scores swing widely.
+"""
 
 import json
 import sys

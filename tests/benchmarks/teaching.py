@@ -1,4 +1,17 @@
-"""Print how well a few verdicts mend a planted habit. Run it as `python -m tests.benchmarks.teaching`."""
+"""Print how well a few verdicts mend a planted habit. Run it as `python -m tests.benchmarks.teaching`.
+
+It plants a wrong habit in some play, rejects the next wrong decision in its region with the proposed reach, and scores
+the tree on states that it has not seen.
+
+- A generated player follows a rule list or a random tree over 5 to 12 features, with up to 10% of its actions random.
+  Its habit holds 3% to 12% of the states. The method was worked out on seeds under 3000.
+- A log is cut into 30 blocks, dealt 60/20/20 to training, verdicts and scoring. Right is what the player did. A habit
+  that does not show in the held-back blocks is left out.
+- In the tower defence game, right is what the scripted player does without its panic at least one time in ten. It never
+  rightly heals, so that row would not notice a ban on healing.
+- "Five fixes" learns a log's first four fifths, and five times gives the player's action as Instead on the first entry
+  of To review. Its held-out column overstates the gain, since the reaches are chosen on those same pairs.
+"""
 
 import argparse
 import json

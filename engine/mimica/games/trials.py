@@ -1,4 +1,9 @@
-"""Measuring whether a companion helps, and whether it plays like its teacher."""
+"""Measuring whether a companion helps, and whether it plays like its teacher.
+
+The waves, the rules, the allowed actions and the code that picks a cell are the same for every companion. For the
+corrected one, the teacher goes down To review in other games, and judges by its own rules without the hesitation that
+it has in play. It passes over what it would do at least one time in twenty.
+"""
 
 import contextlib
 import statistics
