@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 
 from tests.sizes import size
@@ -26,6 +27,12 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         for package in (mimica, mimic_gui):
             compileall.compile_dir(package.__path__[0], quiet=2)
+
+
+def pytest_collection_finish():
+    """Each garbage collection would otherwise go through every module that has been imported."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""How long the randomised tests run. With MIMIC_THOROUGH=1 they take their full sizes."""
+"""How long the randomised tests run, and on how many logs. With MIMIC_THOROUGH=1 they take their full sizes."""
 
 import os
 

@@ -14,6 +14,7 @@ from mimica.learners import LEARNERS
 from mimica.samples import sample_session
 from mimica.session import drafts
 from tests.made import HURT, play, session_of
+from tests.sizes import size
 
 
 def each_answer(session, learner):
@@ -37,7 +38,7 @@ def edits(session):
     yield SettingsChange(DRAFT, {"ignore": ("enemy distance to base",)})
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", size(["tree", "bayes", "mlp", "auto"], LEARNERS))
 def test_the_rows_previewed_are_the_rows_that_change(learner):
     session = Session.open(sample_session("panic")).detached()
     before, previewer = each_answer(session, learner), Previewer(session.acting(), session.timeline(), learner)

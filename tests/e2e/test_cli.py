@@ -15,6 +15,7 @@ from tests.made import EVERY_MODEL, HURT, RICH, play, write_log
 from tests.session.test_columns import rows_of, write_csv
 from tests.session.test_merges import day, write
 from tests.shared import shared_log, small_log
+from tests.sizes import size
 
 STATE = json.dumps(HURT)
 ROWS = play(120)
@@ -252,7 +253,7 @@ def test_the_sample_explains_in_plain_text(mimica):
     assert all(title in shown for title in ("Recorded at row 100", "Decision tree: ", "Because", "Distance", "Share"))
 
 
-@pytest.mark.parametrize("name", ["pacman-1.arff", "lander.csv", "torcs.csv"])
+@pytest.mark.parametrize("name", ["pacman-1.arff", *size([], ["lander.csv", "torcs.csv"])])
 def test_a_real_log_can_be_corrected(mimica, name):
     log, entry = shared_log(name)
     read = [f"--{flag}={','.join(map(str, entry[flag]))}" for flag in ("action", "ignore") if entry.get(flag)]

@@ -18,6 +18,7 @@ from mimica.games.tower_defence.styles import STYLES, PlayerScript, correction
 from mimica.games.trials import trial
 from mimica.samples import RECORDINGS, sample_log, sample_session
 from tests.e2e.test_cli import mimica  # noqa: F401
+from tests.sizes import size
 
 # ruff: noqa: F811
 DIES_AT, LONGEST = 45.0, 110.0
@@ -119,7 +120,7 @@ def test_mixes_are_compared_as_shares():
     assert trials.mix_overlap(mix, Counter({Action.TOWER: 5, Action.WALL: 5})) == 0.25
 
 
-@pytest.mark.parametrize("style", RECORDINGS)
+@pytest.mark.parametrize("style", size(["panic", "towers"], RECORDINGS))
 def test_each_sample_has_scenes_and_decisions_that_todays_models_give(style):
     """If a change to a learner fails this, run tools/make_samples.py."""
     session = Session.open(sample_session(style))

@@ -11,11 +11,9 @@ from tests.shared import small_log
 
 @pytest.fixture(scope="package", autouse=True)
 def frozen_heap():
-    """The collection after each test would otherwise go through every module that has been imported."""
+    """The collection after each test would otherwise go through all that earlier tests have cached."""
     gc.collect()
     gc.freeze()
-    yield
-    gc.unfreeze()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 from mimica import Session
 from tests.gui.designer import texts
 from tests.shared import shared_log, small_log
+from tests.sizes import size
 
 
 def open_as_the_manifest_says(designer, path, entry):
@@ -18,7 +19,7 @@ def open_as_the_manifest_says(designer, path, entry):
     assert designer.workspace.doc.companion.settings.ignore == tuple(entry["ignore"])
 
 
-@pytest.mark.parametrize("name", ["pacman-1.arff", "lander.csv", "sample"])
+@pytest.mark.parametrize("name", ["pacman-1.arff", "sample", *size([], ["lander.csv"])])
 def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     source, entry = (small_log(), {"pairs": 1200, "ignore": []}) if name == "sample" else shared_log(name)
     path = shutil.copyfile(source, tmp_path / source.name)

@@ -29,7 +29,7 @@ from tests.sizes import size
 
 STEPS = int(os.environ.get("MIMIC_WALK_STEPS", size(80, 250)))
 TURNS_PER_STEP, STEPS_PER_BURST = 2, 10
-SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", "1 2").split()]
+SEEDS = [int(seed) for seed in os.environ.get("MIMIC_WALK_SEEDS", size("1", "1 2")).split()]
 NEEDS_A_PERSON = {
     "open",
     "quit",

@@ -191,7 +191,13 @@ def test_what_is_wrong_with_a_table_is_said_with_its_line(path, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["fighter.csv", "lander.csv", "mario.arff", "pacman-1.arff", "pacman-2.arff", "torcs.csv", "vacuum.txt"]
+    "name",
+    [
+        "mario.arff",
+        "torcs.csv",
+        "vacuum.txt",
+        *size([], ["fighter.csv", "lander.csv", "pacman-1.arff", "pacman-2.arff"]),
+    ],
 )
 def test_a_real_log_gives_the_pairs_that_importing_gives(path, tmp_path, name):
     source, entry = shared_log(name)

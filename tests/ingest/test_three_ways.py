@@ -84,7 +84,7 @@ def described(path, states):
     )
 
 
-@pytest.mark.parametrize("seed", size([0, 3, 5, 14], range(50)))
+@pytest.mark.parametrize("seed", size([3, 5, 14], range(50)))
 def test_a_socket_a_followed_log_and_a_file_agree(tmp_path, seed):
     (lines, states), log = stream(seed), tmp_path / "play.jsonl"
     log.write_text("".join(json.dumps(line) + "\n" for line in lines))

@@ -34,7 +34,7 @@ def test_thousands_of_states(learner, language, once):
     trial.check(language)
 
 
-@pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp", "mlp-recurrent"])
+@pytest.mark.parametrize("learner", ["tree", "knn", "bayes", "mlp-recurrent", *size([], ["mlp"])])
 def test_the_paper_preset(learner, language, once):
     once(trial_of, learner, 300, "paper").check(language)
 

@@ -12,6 +12,7 @@ from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.learners import ALWAYS_TRAINED
 from tests.made import session_of, states_of
 from tests.made_axes import drive, driving, states
+from tests.sizes import size
 
 HERE = {"offset": -0.7, "foe": 1.0, "wall": False}
 
@@ -134,7 +135,7 @@ def test_a_rule_that_makes_no_sense_is_refused(session, action, message):
         session.add_rule("never", action)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(size(3, 6)))
 def test_previews_and_bulk_answers_are_what_it_then_does(seed):
     dice, rows = random.Random(seed), driving(150, seed)
     session, learner, recorded = session_of(rows), ALWAYS_TRAINED[seed % 3], [state for state, _ in rows]

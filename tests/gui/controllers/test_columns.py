@@ -8,6 +8,7 @@ from mimica.readers import limits
 from tests.gui.designer import texts
 from tests.session.test_columns import CODES, rows_of, write_csv
 from tests.shared import LOGS, shared_log
+from tests.sizes import size
 
 MANIFEST = LOGS / "manifest.json"
 PUBLIC = [entry["file"] for entry in json.loads(MANIFEST.read_text("utf-8"))] if MANIFEST.is_file() else ["none"]
@@ -19,7 +20,7 @@ def edit(designer, grid, row, column, text):
     designer.press("Return")
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize("name", size(["fighter.csv", "mario.arff", "unity-button.demo", "vacuum.txt"], PUBLIC))
 def test_a_public_log_opens_by_dropping_it_and_taking_what_is_offered(designer, name):
     path, entry = shared_log(name)
     designer.drop(path)

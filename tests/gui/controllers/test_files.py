@@ -155,7 +155,7 @@ def test_no_two_commands_share_a_key(designer):
         assert not set(own.split("; ")) & set(every), f"taken by {system}"
 
 
-@pytest.mark.parametrize("preset", [0, 1])
+@pytest.mark.parametrize("preset", size([0], [0, 1]))
 def test_every_view_survives_an_awkward_log(designer, tmp_path, preset):
     lines = [
         {
