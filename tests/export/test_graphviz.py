@@ -1,6 +1,5 @@
 """The tree's drawing, as Graphviz itself reads it."""
 
-import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,6 +8,7 @@ import pytest
 
 from mimica import Session
 from mimica.export.graphviz import write_tree
+from tests.clients.godot import installed
 from tests.made import HURT, play, session_of
 from tests.runtimes import skirmish
 
@@ -19,8 +19,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 @pytest.fixture
 def draw(tmp_path):
     """Gives the lines of text in the picture, by node, edge such as n0->n1, and `tree` for the heading."""
-    if not shutil.which("dot"):
-        pytest.skip("Graphviz is not installed")
+    installed("dot")
 
     def drawn(companion, learner="tree"):
         write_tree(companion, learner, tmp_path / "tree.dot")
