@@ -17,7 +17,7 @@ def test_tab_goes_all_the_way_round_and_every_stop_shows(designer, view):
     designer.drop(sample_session("panic"))
     designer.wait_for_findings()
     designer.press(view)
-    designer.until(lambda: not designer.window.app.views.comparison_job.busy)
+    designer.wait_until_idle()
     designer.press("Tab")
     seen = []
     while (stop := QApplication.focusWidget()) not in seen:

@@ -195,7 +195,7 @@ def test_the_window_writes_the_report(designer, tmp_path):
 def test_every_part_on_show_is_saved_as_shapes_with_its_text(designer, tmp_path, view):
     designer.drop(write_log(tmp_path / "p.jsonl", [(s, f"<{a}> & \x01co") for s, a in play(60)]))
     designer.press(*filter(None, [view]))
-    designer.until(lambda: not (designer.window.app.views.comparison_job.busy))
+    designer.wait_until_idle()
     designer.press("Ctrl+Alt+P")
     titles = [action.text() for action in QApplication.activePopupWidget().actions()]
     designer.press("Esc")
