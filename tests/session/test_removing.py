@@ -13,6 +13,7 @@ from mimica.data.bookmarks import Bookmark
 from mimica.data.pair_table import Mark
 from mimica.util.errors import MimicError
 from tests.live import Wire, rows, serving
+from tests.made_momentum import flights
 from tests.session.test_merges import write
 
 MONDAY = [({"hp": n}, "Heal" if n < 10 else "Attack") for n in range(20)]
@@ -61,6 +62,22 @@ def test_a_removed_log_is_as_if_never_imported_until_undo_or_another_import(tmp_
         assert facts(session) == whole
         session.undo()
     assert facts(Session.open(session.path)) == facts(never)
+
+
+def test_sums_and_autos_choice_owe_nothing_to_a_removed_log_of_the_same_length(tmp_path):
+    flown = write(tmp_path / "flown.jsonl", flights())
+    windy = write(tmp_path / "windy.jsonl", [(s, "Thrust" if s["wind"] > 0 else "Coast") for s, _ in flights()])
+
+    def chosen(session):
+        return session.explain({"wind": 1}).sums, session.companion.choice().as_json()
+
+    session, never = Session(), Session()
+    session.import_log(flown)
+    assert chosen(session)[0]
+    session.remove_log(flown.name)
+    for each in (session, never):
+        each.import_log(windy)
+    assert chosen(session) == chosen(never)
 
 
 def test_teaching_stays_on_its_rows(tmp_path, logs):

@@ -135,6 +135,7 @@ class Models:
             fixed = fixed.changed({"ignore": [_renamed(name, now, then) for name in fixed.ignore]})
             inputs = (
                 len(pairs),
+                config.trained.removed,
                 zlib.crc32(pairs.marks.tobytes()),
                 then,
                 fixed,
@@ -186,8 +187,7 @@ class Models:
         numbers = tuple(column.name for column in self._trained.columns if column.is_number)
         marks = zlib.crc32(self._trained.marks[:rows].tobytes())
         inputs: tuple[Hashable, ...] = rows, marks, config.mapping, self._trained.axis, numbers, ignore, reaction
-        inputs += given
-        inputs += (self._output.layout.output_names,)
+        inputs += (*given, self._output.layout.output_names, config.trained.removed)
         name = self._namespace, self._output.name, "sums"
         whole = self._fitted.get(name, inputs, lambda: tune(pairs(), progress), progress=progress)
         if self._held_out is None or not whole.sums:
