@@ -77,6 +77,19 @@ def test_a_replay_gives_asks_verdicts_and_episodes_and_a_resent_line_once(host, 
     )
 
 
+def test_a_replay_keeps_characters_learners_and_declared_parts(host, path, tmp_path):
+    hello = {"type": "hello", "parts": [{"name": "gear", "kind": "choice"}]}
+    pairs = [{"state": {"n": n}, "action": {"gear": n / 2, "fire": True}} for n in range(20)]
+    ask = {"type": "ask", "id": 1, "state": {"n": 2}}
+    verdict = {"type": "verdict", "verdict": "approve", "state": {"n": 2}, "action": pairs[0]["action"]}
+    log = written(tmp_path / "play.jsonl", [hello, *pairs, verdict, ask, ask | {"character": "mage", "learner": "knn"}])
+    assert run("replay", log, "--to", f"127.0.0.1:{host.port}", "--character", "healer").returncode == 0
+    session = Session.open(path)
+    asked = {(each.character, each.learner) for each in session.history.decisions.since()}
+    assert asked == {("healer", "tree"), ("mage", "knn")} and session.verdicts[0].character == "healer"
+    assert [part.kind for part in session.summary().parts] == ["choice", "button"]
+
+
 def test_a_replay_keeps_the_pace_that_it_is_given_and_obeys_a_pause(host, path, tmp_path):
     log = written(tmp_path / "play.jsonl", [pair(n, t=n) for n in range(41)])
     command = [*MIMICA, "replay", str(log), "--to", f"127.0.0.1:{host.port}", "--speed", "40"]

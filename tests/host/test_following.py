@@ -212,3 +212,12 @@ def test_what_cannot_grow_by_lines_is_refused(tmp_path):
     for name in (".", "s.mimic", "play.demo"):
         with pytest.raises(MimicError, match="cannot be followed"):
             Endpoint(follow=tmp_path / name)
+
+
+def test_a_followed_table_keeps_its_declared_part_and_a_name_with_a_comma(path, tmp_path):
+    log = tmp_path / "play.csv"
+    log.write_text('n,"a, b",gear [choice]\n' + "".join(f"{n},1,{n / 2}\n" for n in range(20)))
+    with serving(path, *Endpoint(follow=log, ignore=("a, b",)).flags()):
+        wait_for(path, 20)
+    summary = Session.open(path).summary()
+    assert [each.name for each in summary.features] == ["n"] and [part.kind for part in summary.parts] == ["choice"]

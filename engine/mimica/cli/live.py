@@ -4,7 +4,6 @@ import contextlib
 import queue
 import sys
 import threading
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -184,11 +183,10 @@ def replay(
         raise MimicError(f"{log.name} is a session, not a log. Make a log of it with `mimica export`.")
     choices = ColumnChoices(split_names(action), split_names(ignore), ranges=ranges)
     read = read_table(log, sample=sample, table=table).to_log(choices.action, choices.ignore, choices.ranges)
-    read = replace(read, pairs=read.pairs.as_character(character.strip())) if character else read
     skipped = [entry for entry in read.skipped if entry.reason != VERDICT_IN_LOG]
     warn([warning for warning in read.warnings if not warning.startswith(LEFT_OUT)])
     warn_of_skipped(skipped, lambda entry: f"{log.name}, line {entry.line}: {entry.reason}.")
-    played = play(read, host, port, speed, token)
+    played = play(read, host, port, speed, token, (character or "").strip())
     warn(played.problems[: printing.SKIPPED_SHOWN])
     result = {"pairs": played.pairs, "session_pairs": played.session_pairs, "problems": played.problems}
     total = f" Its session now has {count(played.session_pairs, 'pair')}." if played.session_pairs else ""

@@ -10,6 +10,7 @@ from mimica.readers.registry import is_binary
 from mimica.storage import is_session_file
 from mimica.storage.database import header
 from mimica.util.errors import MimicError
+from mimica.util.shell import listed_column
 
 LOOPBACK = "127.0.0.1"
 
@@ -76,6 +77,7 @@ class Endpoint:
     def flags(self) -> list[str]:
         """Its command-line flags, without the token, which others could read in the list of processes."""
         given = {"port": self.port, "connect": self.connect, "follow": self.follow, "bind": self.bind}
+        given["character"] = self.character or None
         columns = {"action": self.action, "ignore": self.ignore, "use": self.use}
-        named = [*given.items(), *((flag, name) for flag, names in columns.items() for name in names)]
+        named = [*given.items(), *((flag, listed_column(name)) for flag, names in columns.items() for name in names)]
         return [f"--{name}={value}" for name, value in named if value is not None]

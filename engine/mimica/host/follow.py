@@ -213,10 +213,9 @@ class Follower:
         run.piece, run.peer.framer.lines = PIECE, rows.lines
         for warning in piece.warnings:
             self._report(warning)
-        if piece.enumerations and not run.place.offset:
-            self._router.dispatch(
-                run.peer, Line(1, b""), parse_fields({"type": "hello", "features": piece.enumerations})
-            )
+        if (piece.enumerations or piece.parts) and not run.place.offset:
+            hello = {"type": "hello", "features": piece.enumerations, "parts": piece.parts}
+            self._router.dispatch(run.peer, Line(1, b""), parse_fields(hello))
         for entry in piece.skipped:
             self._router.refuse(run.peer, Line(entry.line, b""), Refusal("bad_row", entry.reason))
         for line, message in piece.pairs:

@@ -42,6 +42,12 @@ def features_of(log: Log) -> list[dict[str, Any]]:
     return [declaration_of(each.feature) for each in columns if each.feature.kind is Kind.CATEGORY or each.other_kinds]
 
 
+def parts_of(log: Log) -> list[dict[str, Any]]:
+    """A hello's declarations of the parts whose kinds the log declares. A game's lone part is called "action"."""
+    shape = log.pairs.shape
+    return [{"name": name if shape.is_nested else "action", "kind": kind.value} for name, kind in shape.kinds]
+
+
 def pair_messages(log: Log) -> Iterator[Numbered]:
     """A pair message for each of a log's pairs, with its line number."""
     pairs = log.pairs.without(log.ignore)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mimica.client import Client
 from mimica.data.values import action_text, as_number
-from mimica.host.log_messages import all_messages, features_of
+from mimica.host.log_messages import all_messages, features_of, parts_of
 from mimica.readers import Log
 from mimica.util.errors import MimicError
 
@@ -28,12 +28,19 @@ class Replayed(NamedTuple):
     problems: list[str]
 
 
-def replay(log: Log, host: str, port: int, speed: float | None, token: str | None = None) -> Replayed:
-    """Send a log to a host. A `speed` of 0 is flat out. None is the log's own pace, or flat out if it has no times."""
+def replay(
+    log: Log, host: str, port: int, speed: float | None, token: str | None = None, character: str = ""
+) -> Replayed:
+    """Send a log to a host. A `speed` of 0 is flat out. None is the log's own pace, or flat out if it has no times.
+
+    `character` is for the pairs, asks and verdicts that name none.
+    """
     problems: list[str] = []
     # It waits for room by the line, so the client must not drop wide ones by the byte.
     options: dict[str, Any] = {"capacity_bytes": sys.maxsize, "on_problem": problems.append}
-    with Client(host, port, game=log.name, features=features_of(log), token=token, **options) as client:
+    with Client(
+        host, port, game=log.name, features=features_of(log), parts=parts_of(log), token=token, **options
+    ) as client:
 
         def wait(until: Callable[[], bool], timeout: float = RECONNECT_TIMEOUT) -> None:
             last_heard = time.monotonic()
@@ -52,11 +59,8 @@ def replay(log: Log, host: str, port: int, speed: float | None, token: str | Non
         for _, message in all_messages(log):
             pace.wait_for(message)
             wait(lambda: not client.paused and client.pending < MAX_PENDING)
-            if message.get("type") == "ask":
-                agent, t, allowed = map(message.get, ("agent", "t", "allowed"))
-                client.ask(message.get("state"), agent=agent, t=t, allowed=allowed)
-            else:
-                client.send(message)
+            is_unnamed = character and "state" in message and action_text(message.get("character")) is None
+            client.send(message | {"character": character} if is_unnamed else message)
         wait(lambda: not client.pending)
         synced = client.sync()
         wait(lambda: synced.done)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mimica.data.events import SkippedLine
-from mimica.host.log_messages import Numbered, features_of, pair_messages
+from mimica.host.log_messages import Numbered, features_of, pair_messages, parts_of
 from mimica.readers import Log, table_of_text
 from mimica.util.errors import MimicError
 
@@ -23,6 +23,7 @@ class Piece(NamedTuple):
     pairs: list[Numbered]
     skipped: list[SkippedLine]
     enumerations: list[dict[str, Any]]
+    parts: list[dict[str, Any]]
     warnings: tuple[str, ...]
 
 
@@ -52,6 +53,7 @@ class Rows:
             [(line + shift, message) for line, message in pair_messages(log) if line > above],
             [SkippedLine(entry.line + shift, entry.reason) for entry in log.skipped if entry.line > above],
             [feature for feature in features_of(log) if "values" in feature],
+            parts_of(log),
             () if self.lines else log.warnings,
         )
 

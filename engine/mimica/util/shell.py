@@ -11,9 +11,13 @@ def quoted(argument: object) -> str:
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
+def listed_column(name: str) -> str:
+    """A name for a flag that takes a list of columns, where one with a comma is quoted as in CSV."""
+    return '"' + name.replace('"', '""') + '"' if "," in name or name.startswith('"') else name
+
+
 def quoted_column(name: str) -> str:
-    """Quote a name for a flag that takes a list of columns, where one with a comma is quoted as in CSV."""
-    return quoted('"' + name.replace('"', '""') + '"' if "," in name or name.startswith('"') else name)
+    return quoted(listed_column(name))
 
 
 def pip_install(packages: str) -> str:
