@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mimica.data.actions import Action
+from mimica.data.action_layout import unpacked
+from mimica.data.actions import NO_KEY
 from mimica.data.decision import Override, Ranked
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import subsample
 from mimica.data.schema import Floats, Ints, Mask
-from mimica.data.values import State
+from mimica.data.values import State, as_number, parse_boolean
 from mimica.data.wording import count
 
 MIN_MOVED, MIN_STILL = 0.25, 0.7
@@ -30,7 +31,6 @@ MIN_STEPS = 3
 ABSENCE_STEPS = 600
 """A longer rest may be a player who has left the game, unless such rests are usual."""
 MAX_ROWS_CHECKED = 4000
-_AT_REST = {"", "0", "0.0", "-0", "-0.0", "false"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def learn_patience(pairs: PairTable, idle: str | None) -> Patience | None:
 
     some_resting, some_moving = subsample(resting, MAX_ROWS_CHECKED), subsample(moving, MAX_ROWS_CHECKED)
     # One named action may well be a wait for something else in the game, and keeping pace sees to that.
-    is_named = not pairs.axis and (rest == idle or len(_cells(rest)) == 1)
+    is_named = not pairs.axis and (rest == idle or len(unpacked(rest)) == 1)
     watched = _watched(pairs, some_resting, some_moving, only_if_all_still=is_named)
     still = rows[rests[previous[rows]]]
     for name, most in watched.items():
@@ -134,8 +134,8 @@ def _rest_action(pairs: PairTable, idle: str | None) -> str | None:
         assert pairs.action.amounts is not None
         at_zero = np.flatnonzero(pairs.action.amounts == 0)
         return pairs.actions[pairs.action.data[at_zero[0]]] if len(at_zero) and 0 in pairs.axis.cuts else None
-    return idle or next((text for text in pairs.action_counts() if _AT_REST.issuperset(_cells(text))), None)
+    return idle or next((text for text in pairs.action_counts() if all(map(_is_at_rest, unpacked(text)))), None)
 
 
-def _cells(text: str) -> list[str]:
-    return [cell.strip().lower() for value in Action.parse(text).values for cell in value.strip("()[]").split(",")]
+def _is_at_rest(cell: str) -> bool:
+    return cell in ("", NO_KEY) or as_number(cell) == 0 or parse_boolean(cell) is False
