@@ -238,3 +238,12 @@ def test_a_sample_holds_only_whole_stretches(tmp_path):
     lengths = np.bincount(pairs.stretch_start)
     assert set(lengths[lengths > 0].tolist()) == {7} and 1200 < len(pairs) <= 2000
     assert np.ptp(pairs.by_name["n"].data) > 19_000
+
+
+def test_a_pair_added_under_a_given_name_follows_the_next_renaming():
+    session = Session()
+    session.add_pair({"hp": 1}, "Heal")
+    session.choose_columns(names={"hp": "health"})
+    session.add_pair({"health": 2}, "Wait")
+    session.choose_columns(names={"health": "life"})
+    assert [session.view().recorded.state(row) for row in range(2)] == [{"life": 1}, {"life": 2}]

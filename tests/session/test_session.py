@@ -225,3 +225,14 @@ def test_text_is_not_refused_for_a_feature_that_has_never_had_a_value():
     assert session.classify(HURT | {"target": "orc"}) == "Heal"
     with pytest.raises(MimicError, match="“gold” is a number"):
         session.classify(HURT | {"gold": "lots"})
+
+
+def test_a_setting_is_set_back_after_another_writer_has_changed_it(tmp_path, log):
+    with Session.open(tmp_path / "play.mimic", create=True) as session:
+        session.import_log(log)
+    usual = session.settings.k
+    with Session.open(session.path) as other:
+        other.configure(k=usual + 1)
+    with session:
+        session.configure(k=usual)
+    assert Session.open(session.path).settings.k == usual

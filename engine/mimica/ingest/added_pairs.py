@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from mimica.data.column_mapping import ColumnMapping
 from mimica.data.entity_ids import KeyedById
 from mimica.data.events import Event
 from mimica.data.pair_table import Pair
@@ -25,8 +26,8 @@ class AddedPairs:
         """How many pairs the recording will have if the last one was stored, and nothing else has added any."""
         self._events: list[Event] = []
 
-    def events(self, recording: Recording, state: Mapping[str, Any], pair: Pair) -> list[Event]:
-        """The pair with this state in it, after any event or warning that the state gives rise to."""
+    def events(self, recording: Recording, state: Mapping[str, Any], pair: Pair, mapping: ColumnMapping) -> list[Event]:
+        """The pair with this state in it under the recorded names, after any event or warning that it gives rise to."""
         if self._flattener is None or recording.count != self._expected_count:
             self._flattener = StateFlattener(recording, partial(_note_ids, self._events))
         self._events.clear()
@@ -41,6 +42,8 @@ class AddedPairs:
             raise MimicError(f"The pair was not added: {error}.") from None
         self._flattener.accept(warn)
         self._expected_count = recording.count + 1
+        if mapping.names:
+            features = {mapping.column_of(name): value for name, value in features.items()}
         return [*self._events, replace(pair, state=features, keyed=keyed)]
 
 

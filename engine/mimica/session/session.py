@@ -235,7 +235,7 @@ class Session(Store):
         events = [
             *default_ignores.initial_steps(self.history),
             *shapes,
-            *self._added_pairs.events(recording, state, pair),
+            *self._added_pairs.events(recording, state, pair, self.history.change_log.config().mapping),
         ]
         self.append(events)
         self.history.apply(events)
@@ -548,6 +548,7 @@ class Session(Store):
         def changes() -> dict[str, Any]:
             return drafts.settings(self.of_every_character() if self.characters else self.companion, settings)
 
+        self.catch_up()
         if changes():
             backend = self._backend(progress)
             backend.change([SettingsChange(DRAFT, changes())])

@@ -231,7 +231,9 @@ class _Plan:
         rows = (matched := self._rows[old])[matched != NO_MATCH]
         if lost := len(old) - len(rows):
             self.left_behind.append(f"the mute of {mute.title}, for {count(lost, 'pair')} that changed or went")
-        return Mute(DRAFT, _title(mute, self._new, rows), spans_of(rows)) if len(rows) else None
+        return (
+            Mute(DRAFT, _title(mute, self._new, rows), spans_of(rows), character=mute.character) if len(rows) else None
+        )
 
     def _settings(self) -> dict[str, Any]:
         then, now = self._old.settings, asdict(self._new.settings)
