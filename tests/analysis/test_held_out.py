@@ -157,3 +157,16 @@ def test_of_a_large_recording_one_blocks_neighbours_are_kept_at_a_time_and_every
     tree = weakref.ref(held_out.of_block(1).model("tree"))
     held_out.release(but=0)
     assert tree() is None and neighbours[-1]() is not None
+
+
+def test_the_blocks_are_cut_again_when_a_removed_log_comes_back(tmp_path):
+    session = Session()
+    for name, rows in (("short", play(200)[-20:]), ("long", play(200))):
+        session.import_log(write_log(tmp_path / f"{name}.jsonl", rows))
+    whole = session.companion.config
+    session.remove_log("short.jsonl")
+    held_out = HeldOutCompanions(session.companion)
+    session.undo()
+    # In a live session, a run's return need not move the point at which `auto` chose.
+    back = session.companion_with_config(dataclasses.replace(whole, chosen_at=held_out.companion.config.chosen_at))
+    assert len(held_out.updated_to(back).blocks) == len(back.recorded)

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from mimica import Session
+from mimica.analysis.overruled import overruled
 from mimica.analysis.timeline import TimelineBuilder
 from mimica.cli import main
 from mimica.export import export
@@ -251,3 +252,21 @@ def test_a_default_character_takes_what_names_none_and_reaches_a_teammate(run, t
     assert "fighter" in run("columns", mine.path, "--default-character", "figter", status=2)
     run("undo", mine.path)
     assert answers(Session.open(mine.path), dancing) == ["Dance", "Dance"]
+
+
+def test_a_verdict_that_sides_with_a_characters_player_excuses_no_mistake():
+    session = Session()
+    for character in ("fighter", "healer"):
+        for health in range(20):
+            session.add_pair({"health": health}, "Heal" if health < 10 else "Wait", character=character)
+    session.train()
+    session.approve({"health": 3}, "Heal", reach="everywhere", row=23, character="healer")
+    healer = session.companion_for("healer")
+    assert not overruled(healer, healer.recorded).any()
+
+
+def test_evaluate_gives_the_sessions_rows(log, run):
+    cells = run("evaluate", log, "--character", "fighter", "--learner", "tree")["details"]["tree"]["confusion"]
+    lines = party()
+    assert all(lines[row]["action"] == cell["player"] for cell in cells for row in cell["rows"])
+    assert all(lines[row].get("character") != "healer" for cell in cells for row in cell["rows"])

@@ -49,10 +49,11 @@ class HeldOutCompanions:
         """Move on to a later companion of the session, keeping the blocks and models until there is much more play."""
         earlier = self.cut_from
         then, now = earlier.config.trained, companion.config.trained
-        has_only_grown = then.discards == now.discards and earlier.config.chosen_at == companion.config.chosen_at
+        has_only_grown = (then.discards, then.removed) == (now.discards, now.removed)
+        has_only_grown &= earlier.config.chosen_at == companion.config.chosen_at
+        has_only_grown &= earlier.layout.output_names == companion.layout.output_names
         # To keep up is to keep the earlier companion's models, which on a large recording must be worth their room.
         is_in_use = self.size <= LARGE or bool(self._ready)
-        has_only_grown &= earlier.layout.output_names == companion.layout.output_names
         if not (has_only_grown and is_in_use and then.pairs < now.pairs < RECUT_AT * then.pairs):
             return HeldOutCompanions(companion)
         if (config := replace(companion.config, trained=then)) != earlier.config:

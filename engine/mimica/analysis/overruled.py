@@ -71,12 +71,12 @@ def _is_among(directive: Directive, verdicts: set[int]) -> bool:
 
 def _sides_with_the_player(verdict: Verdict, companion: Companion) -> bool:
     """Whether it was given at a recorded pair, with no what-if, and agrees with what the player did there."""
-    recorded = companion.recorded
-    if verdict.row is None or verdict.decision is not None or verdict.row >= len(recorded):
+    recorded, row = companion.recorded, None if verdict.row is None else companion.rows.own(verdict.row)
+    if row is None or verdict.decision is not None or row >= len(recorded):
         return False
-    state, judged = recorded.state(verdict.row), recorded.coerce_state(verdict.state)
+    state, judged = recorded.state(row), recorded.coerce_state(verdict.state)
     if any(judged[feature.name] != state[feature.name] for feature in companion.features):
         return False
-    done = recorded.action_at(verdict.row)
+    done = recorded.action_at(row)
     matches = companion.output.matches
     return matches(verdict.wanted, done) if verdict.wanted else not matches(verdict.action, done)

@@ -32,6 +32,7 @@ from mimica.cli.inputs import (
     warn,
     with_learning_flags,
 )
+from mimica.data.schema import Ints
 from mimica.data.wording import percent, rounded, score_words
 from mimica.flags import with_column_flags
 from mimica.learners import AUTO, LEARNERS, require_learner
@@ -206,7 +207,7 @@ def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, 
         },
         "confusion": [
             {"player": actions[done], "companion": actions[chosen], "pairs": n}
-            | {"rows": result.rows_where(done, chosen)[:MOST_LISTED].tolist()}
+            | {"rows": _in_session(result, result.rows_where(done, chosen)[:MOST_LISTED])}
             for done, chosen, n in cells
         ],
     }
@@ -216,6 +217,11 @@ def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, 
     if result.learner == AUTO:
         details["choice"] = result.holdout.trained.choice().as_json()
     return details
+
+
+def _in_session(result: HoldoutResult, rows: Ints) -> list[int]:
+    """A character's rows by the session's numbers, which are those that `--at` takes."""
+    return list(map(result.holdout.companion.rows.in_session, rows.tolist()))
 
 
 def _row(name: str, scores: AnyScores) -> list[str]:
@@ -296,7 +302,8 @@ def _print_actions(result: HoldoutResult) -> None:
         confused = sorted(
             (other for other, n in enumerate(counts) if n and other != code), key=lambda other: -counts[other]
         )
-        instead = (f"{labels[o]} {counts[o]:,} (row {result.rows_where(code, o)[0]})" for o in confused[:3])
+        firsts = {other: _in_session(result, result.rows_where(code, other)[:1])[0] for other in confused[:3]}
+        instead = (f"{labels[other]} {counts[other]:,} (row {row})" for other, row in firsts.items())
         matched = f"{counts[code]:,} of {sum(counts):,}"
         rows.append((labels[code], *map(percent, result.mix(code)), matched, ", ".join(instead)))
     printing.print_table(("Action", "Player", "Companion", "Matched", "Did instead"), rows)
@@ -305,7 +312,7 @@ def _print_actions(result: HoldoutResult) -> None:
 def _print_ranges(result: HoldoutResult) -> None:
     rows = []
     for code in result.order:
-        errors, places = result.errors[result.done == code], result.rows[result.done == code]
+        errors, places = result.errors[result.done == code], _in_session(result, result.rows[result.done == code])
         worst = (
             [rounded(errors.mean()), f"{rounded(errors.max())} (row {places[errors.argmax()]})"] if len(errors) else []
         )
