@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from mimica import Session, Settings
+from mimica.analysis.audit import audit
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.learners import ALWAYS_TRAINED, LEARNERS
 from mimica.learners.base import TrainingSet
@@ -122,3 +123,12 @@ def party():
             },
         ]
     return lines + [{"state": {"health": 400 + 10 * n}, "action": "Dance"} for n in range(20)]
+
+
+def predict(companion, pairs, learner="tree", turns=None):
+    """Its action for each row, taken alone."""
+    return companion.answers(pairs, learner, turns).texts()
+
+
+def differing_decisions(session):
+    return audit(session).differing

@@ -33,12 +33,12 @@ from mimica.readers.teaching_file import holds_teaching, read_teaching
 from mimica.samples import is_sample, is_sample_session, sample_session
 from mimica.session import Session
 from mimica.session.importing.sources import Tables, read_tables
-from mimica.session.locations import data_folder
 from mimica.session.mapping_changes import mapping_change_for
 from mimica.session.sharing.clashes import Keep, Unsettled
 from mimica.session.sharing.merging import MergeResult
 from mimica.session.sources import Source, sources_of
 from mimica.storage import DamagedSession, salvage
+from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError, Progress
 from mimica.util.files import refuse_to_overwrite
 

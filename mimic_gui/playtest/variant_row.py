@@ -14,7 +14,7 @@ from mimica.learners import LEARNERS, TITLES
 from mimica.playtest.games import Game
 from mimica.playtest.plan import Variant
 from mimica.samples import is_sample, sample_log
-from mimica.session.locations import data_folder
+from mimica.util.data_folder import data_folder
 
 EMPTY, SESSION, BASELINE, OTHER = "empty", "session:", "baseline:", "other"
 

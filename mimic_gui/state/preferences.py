@@ -10,7 +10,7 @@ from mimic_gui.state.opening import Request
 from mimica.client import DEFAULT_PORT
 from mimica.protocol.status import ConnectionMode
 from mimica.readers.column_choices import ColumnChoices
-from mimica.session.locations import data_folder
+from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError
 from mimica.util.files import atomic_write
 

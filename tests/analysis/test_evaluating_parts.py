@@ -8,7 +8,7 @@ from mimica.analysis.evaluation.findings import findings
 from mimica.analysis.evaluation.overview import overview
 from mimica.analysis.mistakes import find_mistakes
 from mimica.analysis.review import MISTAKE, review
-from mimica.companion.play import play_output
+from mimica.companion.play import play_recording
 from mimica.util.errors import silent
 from tests.made import session_of, states_of
 from tests.made_axes import racing
@@ -28,7 +28,9 @@ def test_an_axis_is_scored_by_the_numbers_of_a_companion_that_never_saw_the_late
     rows[240:] = [(state, action | {"steer": 3 * action["steer"]}) for state, action in rows[240:]]
     result, done = result_of(session_of(rows), "steer", learner), np.array([action["steer"] for _, action in rows])
     earlier = session_of(rows[:240]).companion.for_part("steer")
-    errors = np.abs(play_output(earlier, states_of(state for state, _ in rows[240:]), learner).numbers - done[240:])
+    errors = np.abs(
+        play_recording(earlier, states_of(state for state, _ in rows[240:]), learner).answers.numbers - done[240:]
+    )
     assert result.scores.error == pytest.approx(errors.mean())
     assert result.scores.accuracy == pytest.approx(np.mean(errors <= result.holdout.axis.tolerance))
     assert result.baselines["majority"].error == pytest.approx(np.abs(done[240:] - np.median(done[240:])).mean())

@@ -4,7 +4,6 @@ import dataclasses
 from unittest import mock
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import Range
 from mimica.data.events import Extent, ModelUpdated, TrainingStarted, Undo
@@ -14,7 +13,7 @@ from mimica.export.report import write_report
 from mimica.learners import LEARNERS
 from mimica.session.backends import LocalBackend
 from mimica.session.change_log import ChangeLog
-from tests.made import HURT, play, session_of
+from tests.made import HURT, differing_decisions, play, session_of
 
 
 def counting(owner, name):

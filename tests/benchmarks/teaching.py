@@ -27,6 +27,7 @@ from mimica.analysis.review import review
 from mimica.companion.play import play_recorded
 from mimica.readers import read_table
 from tests.benchmarks.planted import box, diagonal, game_worlds, generated_world, recorded_worlds
+from tests.made import predict
 from tests.shared import LOGS
 
 INSTEAD, PLAIN, THESIS = "Reject, with instead", "Reject alone", "The thesis: add a pair"
@@ -213,7 +214,7 @@ def fix_five(pairs, learner):
 
     def accuracies():
         unseen = HeldOutCompanions(session.companion).answers(session.timeline(), learner, np.arange(cut)).texts()
-        later = session.companion.predict(pairs.take(slice(cut, None)), learner)
+        later = predict(session.companion, pairs.take(slice(cut, None)), learner)
         return (unseen == done[:cut]).mean(), (later == done[cut:]).mean()
 
     before = accuracies()

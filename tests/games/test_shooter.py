@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.client import Client
 from mimica.games import duel, shooter
 from mimica.games.hosting import hosted_client
@@ -21,6 +20,7 @@ from mimica.games.shooter.recorder import Action, MovementSample
 from mimica.games.shooter.world import Controls, GameObject, Observation, Point, Sector
 from mimica.samples import shooter_sample
 from tests.e2e.test_cli import mimica  # noqa: F401
+from tests.made import differing_decisions
 
 # ruff: noqa: F811
 needs_vizdoom = pytest.mark.skipif(bool(shooter.install_hint()), reason="ViZDoom is not installed")

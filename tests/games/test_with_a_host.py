@@ -7,7 +7,6 @@ from unittest import mock
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.analysis.results import results_in_play
 from mimica.data.pair_table import Mark
 from mimica.games import trials
@@ -18,6 +17,7 @@ from mimica.games.tower_defence.styles import STYLES, PlayerScript, correction
 from mimica.games.trials import trial
 from mimica.samples import RECORDINGS, sample_log, sample_session
 from tests.e2e.test_cli import mimica  # noqa: F401
+from tests.made import differing_decisions
 from tests.sizes import size
 
 # ruff: noqa: F811

@@ -15,7 +15,6 @@ from mimic_gui.dialogs.condition import ConditionDialog
 from mimic_gui.dialogs.line_up import LineUpDialog
 from mimic_gui.dialogs.settings import SettingsDialog
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.client import Client
 from mimica.games.tower_defence.styles import STYLES
@@ -23,7 +22,7 @@ from mimica.learners import ALWAYS_TRAINED
 from mimica.samples import RECORDINGS
 from tests.filmed import film
 from tests.gui.designer import LEFT, PLAIN
-from tests.made import play, shorten_paper_networks
+from tests.made import differing_decisions, play, shorten_paper_networks
 from tests.shared import small_log
 from tests.sizes import size
 

@@ -4,9 +4,8 @@ import json
 import random
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from tests.live import Wire, run, serving
-from tests.made import write_log
+from tests.made import differing_decisions, write_log
 from tests.made_axes import driving, states
 
 HERE = {"offset": -0.7, "foe": 1.0, "wall": False}

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.readers import read_log
 from mimica.session.host_client import host_of
 from tests.host.messages import any_message
 from tests.live import Wire, eventually, kinds, linux_only, numbers, pair, recorded, refused, rows, run, serving
+from tests.made import differing_decisions
 from tests.shared import LOGS
 from tests.sizes import size
 

@@ -5,14 +5,13 @@ import hashlib
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.entity_ids import IdFinder
 from mimica.data.events import SettingsChange
 from mimica.data.pair_table import Pair
 from mimica.data.values import flatten
 from mimica.storage import write_unshared
 from tests.live import Wire, recorded, serving
-from tests.made import write_log
+from tests.made import differing_decisions, write_log
 
 
 def state(n):

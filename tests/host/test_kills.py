@@ -7,9 +7,8 @@ import signal
 import threading
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from tests.live import Wire, eventually, is_running, linux_only, numbers, pair, serving
-from tests.made import HURT, RICH, play
+from tests.made import HURT, RICH, differing_decisions, play
 from tests.sizes import size
 
 pytestmark = linux_only

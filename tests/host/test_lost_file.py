@@ -16,7 +16,6 @@ from unittest.mock import Mock
 import pytest
 
 from mimica import MimicError, Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Pair
 from mimica.host.resume import resume
 from mimica.host.session_writer import SessionWriter
@@ -24,7 +23,7 @@ from mimica.session.host_client import host_of
 from mimica.storage import Journal, codec, salvage
 from tests.host.test_kills import ResendingGame
 from tests.live import Served, Wire, eventually, linux_only, numbers, pair, run, serving
-from tests.made import play, write_log
+from tests.made import differing_decisions, play, write_log
 
 pytestmark = linux_only
 

@@ -6,11 +6,11 @@ import itertools
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions, matches_record
+from mimica.analysis.audit import matches_record
 from mimica.learners import LEARNERS
 from mimica.storage import recovery
 from tests.live import MIMICA, Wire, eventually, serving
-from tests.made import HURT, RICH, play, session_of
+from tests.made import HURT, RICH, differing_decisions, play, session_of
 
 GATED = """
 import os, sys, time

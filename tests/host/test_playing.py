@@ -7,12 +7,11 @@ import subprocess
 import pytest
 
 from mimica import MimicError, Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Mark
 from mimica.host.training_scheduler import Backlog
 from tests.learners.test_habits import builder
 from tests.live import MIMICA, Wire, eventually, serving
-from tests.made import HURT, RICH, habit, play, write_log
+from tests.made import HURT, RICH, differing_decisions, habit, play, write_log
 from tests.sizes import size
 
 NEAR_HURT = HURT | {"health": 12.6}

@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from mimica import MimicError, Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Pair
 from mimica.host import server
 from mimica.host.connections import listen
@@ -26,6 +25,7 @@ from mimica.session.host_client import HostAddress, was_cut_off
 from mimica.storage import Journal, codec, salvage
 from mimica.storage.database import FORMAT_VERSION, is_torn
 from tests.live import MIMICA, PATIENCE, Served, Wire, eventually, linux_only, numbers, pair, run, serving
+from tests.made import differing_decisions
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and files")
 

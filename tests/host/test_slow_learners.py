@@ -6,11 +6,10 @@ import threading
 from types import SimpleNamespace
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.host.trainer import Trainer
 from tests.learners.test_auto import chase, muddled
 from tests.live import Wire, eventually, run, serving
-from tests.made import HURT, play, session_of, write_log
+from tests.made import HURT, differing_decisions, play, session_of, write_log
 
 X = {"x": 1}
 

@@ -3,10 +3,10 @@
 import contextlib
 
 from mimica import Session
-from mimica.analysis.audit import audit, differing_decisions
+from mimica.analysis.audit import audit
 from mimica.learners import LEARNERS
 from mimica.session.host_client import HostClient, host_of
-from tests.made import HURT, RICH, play
+from tests.made import HURT, RICH, differing_decisions, play
 from tests.teaching.test_corrections import CALM, FAST
 from tests.teaching.test_reach import POOR, ROWS
 

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.events import Extent, FeaturesDeclared, Retrain, TrainingStarted
 from mimica.data.pair_table import Pair, PairTable
 from mimica.data.schema import Feature, Kind
@@ -16,7 +15,7 @@ from mimica.readers import table_of_text
 from mimica.readers.column_choices import ColumnChoices
 from mimica.storage import codec, packing, write_unshared
 from tests.live import Wire, eventually, recorded, serving
-from tests.made import write_log
+from tests.made import differing_decisions, write_log
 
 NAMES = ["sword", "bow", "None"] * 100
 

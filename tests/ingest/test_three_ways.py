@@ -6,10 +6,9 @@ import random
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.pair_table import Mark
 from tests.live import Wire, eventually, recorded, rows, run, serving
-from tests.made import session_of, write_log
+from tests.made import differing_decisions, session_of, write_log
 from tests.sizes import size
 
 LAST = {"state": {"last": 1}, "action": "Stop", "agent": "last"}

@@ -9,7 +9,7 @@ from mimica.companion.config import CompanionConfig
 from mimica.data.events import Extent
 from mimica.learners.vote import VoteEvidence
 from tests.learners.test_reaction import late_player
-from tests.made import HURT, play, session_of
+from tests.made import HURT, play, predict, session_of
 
 
 def muddled(n=500):
@@ -37,7 +37,7 @@ def test_a_vote_is_the_mean_of_the_very_models_that_the_panels_get():
         assert isinstance(evidence, VoteEvidence)
         shown = [dict(companion.components("auto").decide(state, voter.name).ranked) for voter in evidence.votes]
         assert dict(evidence.ranked) == pytest.approx({a: np.mean([each[a] for each in shown]) for a in shown[0]})
-    assert companion.predict(companion.recorded, "auto") == [companion.decide(s, "auto").action for s, _ in muddled()]
+    assert predict(companion, companion.recorded, "auto") == [companion.decide(s, "auto").action for s, _ in muddled()]
 
 
 def test_it_remembers_where_the_previous_action_is_everything():

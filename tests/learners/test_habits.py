@@ -7,7 +7,7 @@ import pytest
 
 from mimica.companion.play import play_recorded
 from mimica.data.play_events import HabitState
-from tests.made import play, session_of, states_of
+from tests.made import play, predict, session_of, states_of
 
 LEARNERS = ["tree", "knn", "bayes"]
 
@@ -103,7 +103,7 @@ def test_no_habit_meddles_where_the_state_says_it_all():
     in_turn = [({"health": 10.0 + 40 * (n % 3)}, ["Heal", "Guard", "Attack"][n % 3]) for n in range(90)]
     for rows, later in ((in_turn, in_turn[::3]), (play(600), play(600, seed=1))):
         session = session_of(rows)
-        assert played(session, later) == session.view().predict(states_of([state for state, _ in later]))
+        assert played(session, later) == predict(session.view(), states_of([state for state, _ in later]))
 
 
 def test_a_rising_score_is_no_reason_to_act():

@@ -13,7 +13,7 @@ from mimica.learners.equalising import class_weights, oversample
 from mimica.learners.network import training
 from mimica.learners.network.layers import Layers, sigmoid
 from mimica.learners.random_draw import draw
-from tests.made import HURT, fit, play, session_of, states_of, table_of
+from tests.made import HURT, fit, play, predict, session_of, states_of, table_of
 
 COIN = [({"x": 1.0}, "Wait" if n % 4 else "Heal") for n in range(200)]
 
@@ -122,7 +122,7 @@ def test_variety_is_seeded_and_never_draws_what_is_barred(learner):
     assert 0.15 < first.count("Heal") / 300 < 0.55
     assert play_recorded(session_of(COIN, variety=1, k=8, by_stretch=False).companion, states, learner) == first
     # In play, some Heals come from keeping pace and not from the draw.
-    turn = session.companion.predict(states, learner).index("Heal")
+    turn = predict(session.companion, states, learner).index("Heal")
     decision = session.companion.decide({"x": 1.0}, learner, turn=turn)
     assert "Because it picks at random" in decision.sentence and decision.as_json()["draw"]["action"] == "Heal"
     assert session.companion.decide({"x": 1.0}, learner, ("Wait",), turn=turn).action == "Wait"

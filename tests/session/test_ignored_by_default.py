@@ -8,14 +8,13 @@ from pathlib import Path
 import pytest
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.data.events import DefaultIgnores
 from mimica.export import export
 from mimica.readers.teaching_file import read_teaching
 from mimica.session.importing.carry_over import carry_over
 from mimica.util.shell import quoted
 from tests.live import Wire, eventually, run, serving
-from tests.made import play, write_log
+from tests.made import differing_decisions, play, write_log
 from tests.session.test_columns import imported, rows_of, write_csv
 from tests.shared import shared_log
 

@@ -7,12 +7,12 @@ import pytest
 from typer.testing import CliRunner
 
 from mimica import Session
-from mimica.analysis.audit import differing_decisions
 from mimica.cli import app
 from mimica.data.bookmarks import Bookmark
 from mimica.data.pair_table import Mark
 from mimica.util.errors import MimicError
 from tests.live import Wire, rows, serving
+from tests.made import differing_decisions
 from tests.made_momentum import flights
 from tests.session.test_merges import write
 

@@ -20,7 +20,7 @@ from mimica.session.sharing.clashes import Unsettled
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.test_verdicts import verdicts
 from tests.live import Wire, serving
-from tests.made import HURT, RICH, play, session_of, write_log
+from tests.made import HURT, RICH, play, predict, session_of, write_log
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "teaching" / "format-1.jsonl"
 ROWS, GRAZED = play(120), HURT | {"health": 25.0}
@@ -179,7 +179,7 @@ def test_the_action_its_ranges_and_the_roles_travel(tmp_path, file):
     second.merge_teaching(file)
     ours, its = (each.companion for each in (first, second))
     assert ours.recorded.action.texts() == its.recorded.action.texts() and second.mutes[0].players == ("p1",)
-    assert set(ours.features) == set(its.features) and ours.predict(ours.recorded) == its.predict(its.recorded)
+    assert set(ours.features) == set(its.features) and predict(ours, ours.recorded) == predict(its, its.recorded)
     assert "nothing was added" in second.merge_teaching(file)[0]
 
 

@@ -5,7 +5,6 @@ import typing
 from pathlib import Path
 
 from mimica import Session, Settings
-from mimica.analysis.audit import differing_decisions
 from mimica.analysis.versions import companion_at
 from mimica.data.conditions import OneOf, Range
 from mimica.data.events import Event
@@ -14,6 +13,7 @@ from mimica.data.play_events import Entity, Episode, Scene
 from mimica.host.resume import ResumeState
 from mimica.storage import Journal
 from mimica.storage.database import FORMAT_VERSION
+from tests.made import differing_decisions
 from tests.storage.test_session_file import held, printed_by, sql
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "sessions" / "format-1.mimic"

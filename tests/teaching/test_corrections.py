@@ -19,7 +19,7 @@ from mimica.samples import sample_session
 from mimica.session import drafts
 from mimica.session.backends import LocalBackend
 from mimica.teaching.never_done import NeverDoneSearch
-from tests.made import session_of, states_of, table_of
+from tests.made import predict, session_of, states_of, table_of
 from tests.shared import shared_log
 from tests.teaching.test_reach import POOR, ROWS
 
@@ -40,7 +40,7 @@ FAST = {"angle": -0.3, "spin": 1.5, "wind": 0.5}
 
 
 def answers(session, states=WILD):
-    return session.companion.predict(states_of(states))
+    return predict(session.companion, states_of(states))
 
 
 def proposal_for(session, state, action, instead=None):
@@ -98,11 +98,11 @@ def test_the_other_learners_learn_a_correction_at_once_too(learner):
 def test_after_a_correction_a_verdict_in_one_state_trains_nothing(learner, monkeypatch):
     session = session_of(CALM)
     session.reject(FAST, "Left", instead="Right")
-    before = session.companion.predict(states_of(WILD), learner)
+    before = predict(session.companion, states_of(WILD), learner)
     monkeypatch.setattr(corrections, "grow_binary", None)
     monkeypatch.setattr(network, "train_further", None)
     session.approve(CALM[0][0] | {"wind": 2}, CALM[0][1], reach="state")
-    assert session.companion.predict(states_of(WILD), learner) == before
+    assert predict(session.companion, states_of(WILD), learner) == before
 
 
 def test_a_games_verdict_that_becomes_a_correction_after_a_retrain_is_weighed_as_one():

@@ -11,7 +11,7 @@ from mimica.session import drafts
 from mimica.util.errors import silent
 from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.live import Wire, serving
-from tests.made import HURT, RICH, answers, play, session_of
+from tests.made import HURT, RICH, answers, play, predict, session_of
 
 ROWS = play(120)
 GRAZED = HURT | {"health": 25.0}
@@ -40,11 +40,11 @@ def test_an_edited_verdict_keeps_its_id_and_its_place_and_the_edit_can_be_undone
 def test_the_preview_of_an_edit_is_what_then_happens(reach, learner):
     session = session_of(ROWS)
     verdict = session.reject(HURT, "Heal", instead="Build", reach="health < 25")
-    before = session.companion.predict(session.companion.recorded, learner)
+    before = predict(session.companion, session.companion.recorded, learner)
     draft = drafts.edited(session.companion, verdict.id, reach, None, silent)
     effect = Previewer(session.companion, session.timeline(learner), learner).effect(draft)
     session.apply(draft)
-    after = session.companion.predict(session.companion.recorded, learner)
+    after = predict(session.companion, session.companion.recorded, learner)
     assert effect.rows.tolist() == [row for row in range(len(ROWS)) if before[row] != after[row]] != []
     assert not effect.overturned and not effect.narrowed
 

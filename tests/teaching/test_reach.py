@@ -18,7 +18,7 @@ from mimica.samples import sample_session
 from tests.benchmarks import workload
 from tests.benchmarks.planted import generated_world
 from tests.benchmarks.teaching import INSTEAD, PLAIN, score_mistakes, score_worlds
-from tests.made import awkward_rows, awkward_states, habit, play, session_of, states_of
+from tests.made import awkward_rows, awkward_states, habit, play, predict, session_of, states_of
 
 
 def panics(state):
@@ -32,7 +32,7 @@ POOR = {"health": 70.5, "gold": 0.0, "zone": "north", "armed": True}
 
 
 def wrong(session, learner="tree"):
-    answers = session.companion.predict(states_of(UNSEEN), learner)
+    answers = predict(session.companion, states_of(UNSEEN), learner)
     return sum(answer != habit(state) for state, answer in zip(UNSEEN, answers, strict=True))
 
 
@@ -128,7 +128,7 @@ def test_every_stop_of_the_slider_holds_the_state_and_they_run_from_it_to_everyw
         session.apply(draft.with_reach(proposal.standing_in(proposal.options[-1].scope, ())))
     turns = np.zeros(len(states), int)  # A learner that draws must get the roll that `classify` gives it.
     for learner in LEARNERS:
-        in_bulk = session.companion.predict(states_of(states), learner, turns)
+        in_bulk = predict(session.companion, states_of(states), learner, turns)
         assert in_bulk == [session.classify(state, learner) for state in states]
 
 

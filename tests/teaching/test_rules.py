@@ -9,7 +9,7 @@ from mimica.data.play_events import HabitState
 from mimica.data.wording import conditions_words
 from mimica.learners import LEARNERS
 from mimica.teaching.condition_parser import parse_conditions, parse_search
-from tests.made import EVERY_MODEL, HURT, RICH, answers, play, session_of, states_of, table_of, write_log
+from tests.made import EVERY_MODEL, HURT, RICH, answers, play, predict, session_of, states_of, table_of, write_log
 
 ROWS = play()
 
@@ -24,7 +24,7 @@ def test_a_rule_comes_before_verdicts_and_learning_and_says_so(learner, preset):
     assert decision.sentence == (
         "Because your rule says always Protect when health is under 30. By itself, it would choose Heal."
     )
-    assert session.companion.predict(states_of([seen]), learner) == ["Protect"]
+    assert predict(session.companion, states_of([seen]), learner) == ["Protect"]
     assert not session.explain(RICH, learner).directives
 
 
@@ -70,7 +70,7 @@ def test_with_every_action_barred_there_is_no_answer():
     session.add_rule("never", "Build", "health < 30")
     session.reject(HURT, "Heal")
     decision = session.explain(HURT)
-    assert decision.action is None and session.companion.predict(states_of([HURT, RICH])) == [None, "Build"]
+    assert decision.action is None and predict(session.companion, states_of([HURT, RICH])) == [None, "Build"]
     assert all(words in decision.sentence for words in ("never Wait", "rejected Heal", "no other action"))
 
 

@@ -12,7 +12,18 @@ from mimica import Cancelled, MimicError, Session
 from mimica.companion.verdicts import draft_verdict
 from mimica.data.conditions import Range, all_hold
 from mimica.learners import ALWAYS_TRAINED, LEARNERS
-from tests.made import EVERY_MODEL, HURT, RICH, answers, awkward_rows, awkward_states, play, session_of, states_of
+from tests.made import (
+    EVERY_MODEL,
+    HURT,
+    RICH,
+    answers,
+    awkward_rows,
+    awkward_states,
+    play,
+    predict,
+    session_of,
+    states_of,
+)
 
 ROWS = play()
 SEEN = next(state for state, _ in ROWS if 10 < state["health"] < 20)
@@ -39,11 +50,11 @@ def test_approve_holds_in_that_state_and_adds_a_pair(learner, preset):
 @every_model
 def test_reject_holds_in_its_box_and_nowhere_else(learner, preset):
     session = session_of(ROWS, preset=preset)
-    before = session.companion.predict(session.companion.recorded, learner)
+    before = predict(session.companion, session.companion.recorded, learner)
     assert session.classify(SEEN, learner) == "Heal"
     verdict = session.reject(SEEN, "Heal")
     inside = np.isin(np.arange(len(ROWS)), session.companion.reach(verdict))
-    after = np.array(session.companion.predict(session.companion.recorded, learner))
+    after = np.array(predict(session.companion, session.companion.recorded, learner))
     assert 4 <= inside.sum() <= 8
     assert all(state["health"] < 30 for state in boxed(session, verdict))
     assert "Heal" not in after[inside]
@@ -81,7 +92,9 @@ def test_a_verdict_holds_in_any_state_and_predict_agrees(rows, states, preset):
             assert decision.sentence.endswith(".")
     queries = states + [state for state, _ in rows[:5]]
     for learner in ALWAYS_TRAINED:
-        assert session.companion.predict(states_of(queries), learner) == [session.classify(q, learner) for q in queries]
+        assert predict(session.companion, states_of(queries), learner) == [
+            session.classify(q, learner) for q in queries
+        ]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +114,7 @@ def test_conflicts_go_to_the_newest(verdicts, answer):
         session.approve(SEEN, action) if kind == "approve" else session.reject(SEEN, action, instead=instead)
     for learner in LEARNERS:
         assert session.classify(SEEN, learner) == answer
-        assert session.companion.predict(states_of([SEEN]), learner) == [answer]
+        assert predict(session.companion, states_of([SEEN]), learner) == [answer]
     assert answer or "no other action" in session.explain(SEEN).sentence
 
 
@@ -160,7 +173,7 @@ def test_verdicts_and_rules_outlast_a_boolean_getting_numbers(later, kind):
     session_of([(state | {"armed": 2}, action) for state, action in later], session)
     assert session.companion.recorded.by_name["armed"].feature.kind == kind
     answers = [session.classify(state) for state in (HURT, RICH)]
-    assert answers == session.companion.predict(states_of([HURT, RICH])) == ["Flee", "Wait"]
+    assert answers == predict(session.companion, states_of([HURT, RICH])) == ["Flee", "Wait"]
 
 
 def test_a_bar_that_was_lifted_is_no_obstacle():

@@ -66,10 +66,6 @@ def audit(session: Session, most_models: int | None = None) -> Audit:
     return Audit(checked, differing)
 
 
-def differing_decisions(session: Session) -> list[int]:
-    return audit(session).differing
-
-
 def _configs(session: Session, models: list[int]) -> Iterator[CompanionConfig]:
     """The configuration that was in force for each of `models`, in one pass over the session's changes."""
     whole, change_log = session.history.change_log, session.history.change_log.at(0)

@@ -315,9 +315,6 @@ class Companion(CompanionPairs):
             self.layout, None, lambda output, _: self.for_part(output.name).decide_again(decided, learner)
         )
 
-    def predict(self, pairs: PairTable, learner: str = DEFAULT_LEARNER, turns: Ints | None = None) -> list[str | None]:
-        return self.answers(pairs, learner, turns).texts()
-
     def answers(self, pairs: PairTable, learner: str, turns: Ints | None) -> Column:
         """The action that `decide` gives for every row, each taken alone. A row's turn is its place, unless given."""
         pairs = self.prepare_table(pairs, learner)

@@ -216,7 +216,7 @@ class Models:
         def gather() -> TrainingSet:
             recalled = tuple(each for each in derived if each.is_recalled)
             describe = partial(with_derived, self._trained, recalled, self._label)
-            pairs = with_derived(_cached(self._whole_cache, ("cases", recalled), describe), derived, self._label)
+            pairs = with_derived(_cached(self._whole_cache, ("with history", recalled), describe), derived, self._label)
             among = self._held_out is None or self.blocks() != self._held_out
             training = TrainingSet.of(with_reaction(pairs, reaction), self.config.settings.ignore, among)
             return self._with_verdicts(training, derived, slice(0, self._trained_count))

@@ -105,19 +105,14 @@ def play_whole(
     companion: Companion, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent
 ) -> list[str | None]:
     """The whole actions that `move` gives when each agent meets its recorded states in turn."""
-    return whole_actions(companion.layout, [play_output(each, pairs, learner, progress) for each in companion.outputs])
+    played = (play_recording(each, pairs, learner, progress) for each in companion.outputs)
+    return whole_actions(companion.layout, [each.answers for each in played])
 
 
 def play_recorded(
     companion: Companion, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent
 ) -> list[str | None]:
-    return play_output(companion, pairs, learner, progress).texts()
-
-
-def play_output(
-    companion: Companion, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent
-) -> Column:
-    return play_recording(companion, pairs, learner, progress).answers
+    return play_recording(companion, pairs, learner, progress).answers.texts()
 
 
 class Played(NamedTuple):

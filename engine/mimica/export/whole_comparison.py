@@ -10,8 +10,8 @@ from mimica.analysis.preview import Switch
 from mimica.analysis.timeline import Timeline
 from mimica.analysis.versions import ComparedCompanion
 from mimica.data.schema import Ints
-from mimica.data.wording import count, listing, percent
-from mimica.presentation.comparison import Comparison, compare
+from mimica.data.wording import listing
+from mimica.presentation.comparison import Comparison, changed_words, compare
 from mimica.util.errors import MimicError, Progress, silent
 
 Timelines = Mapping[str, Timeline]
@@ -54,12 +54,9 @@ class WholeComparison:
 
     @property
     def headline(self) -> str:
-        asked = count(len(self.rows), "decision")
-        if not len(self.changed):
-            return f"No change in {asked}"
         parts = [each.timeline.output.title for each in self.outputs if len(each.changed)]
         where = f", in {listing(parts, most=4)}" * (len(self.outputs[0].timeline.output.layout.output_names) > 1)
-        return f"{len(self.changed):,} of {asked} changed ({percent(self.share)}){where}"
+        return changed_words(len(self.changed), len(self.rows)) + where * bool(len(self.changed))
 
     @property
     def caveats(self) -> list[str]:

@@ -41,7 +41,10 @@ TICK = 0.05
 
 
 class Backlog(NamedTuple):
-    """The pairs that are not learned yet, and the last training. Times are seconds ago, but for `last_took`."""
+    """The pairs that are not learned yet, and the last training.
+
+    `oldest`, `newest` and `last_training` are ages in seconds, and `last_took` is how long that training lasted.
+    """
 
     pairs: int
     learned: int

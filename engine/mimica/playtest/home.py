@@ -9,7 +9,8 @@ from mimica.playtest.file import SUFFIX, PlaytestFile
 from mimica.playtest.games import GAMES
 from mimica.playtest.plan import Plan
 from mimica.session import Session
-from mimica.session.locations import data_folder, make_data_folder
+from mimica.session.locations import make_data_folder
+from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError
 from mimica.util.files import file_stem
 

@@ -13,8 +13,8 @@ from mimica.playtest.file import PlaytestFile
 from mimica.playtest.plan import Variant
 from mimica.session import Session
 from mimica.session.host_client import HostClient, host_of
-from mimica.session.locations import data_folder
 from mimica.storage import recovery
+from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError, silent
 
 SESSION_NAME, LOCK_NAME = "round.mimic", "in-use.lock"

@@ -73,10 +73,7 @@ class Comparison:
 
     @property
     def headline(self) -> str:
-        asked = count(len(self.rows), "decision")
-        if not len(self.changed):
-            return f"No change in {asked}"
-        return f"{len(self.changed):,} of {asked} changed ({percent(self.share)})"
+        return changed_words(len(self.changed), len(self.rows))
 
     @property
     def headline_with_part(self) -> str:
@@ -144,6 +141,13 @@ class Comparison:
             for side in (self.before, self.after)
         )
         return SwitchRun(int(self.rows[place]), length, (before, after))
+
+
+def changed_words(changed: int, asked: int) -> str:
+    decisions = count(asked, "decision")
+    if not changed:
+        return f"No change in {decisions}"
+    return f"{changed:,} of {decisions} changed ({percent(changed / asked)})"
 
 
 def compare(

@@ -45,7 +45,7 @@ class VerdictRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its reinforcement pair had been trained on."""
     names: Names = ()
     action_names: Names = ()
-    """As in the session's reading, since another session may call the same things otherwise."""
+    """As in the session's `ColumnMapping`, since another session may call the same things otherwise."""
     parts: tuple[str, ...] = ()
     """The order of a whole action's cells, if it has several."""
 

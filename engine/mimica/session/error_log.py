@@ -6,7 +6,7 @@ import time
 import traceback
 from pathlib import Path
 
-from mimica.session.locations import data_folder
+from mimica.util.data_folder import data_folder
 
 
 def log_path() -> Path:

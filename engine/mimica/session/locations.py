@@ -12,7 +12,7 @@ from mimica.session.importing.one_log import earlier_import
 from mimica.session.importing.sources import Tables
 from mimica.session.session import Session
 from mimica.storage.lock import host_file_path
-from mimica.util.data_folder import data_folder as data_folder
+from mimica.util.data_folder import data_folder
 from mimica.util.errors import MimicError
 from mimica.util.files import atomic_write, delete
 

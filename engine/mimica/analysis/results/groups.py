@@ -106,7 +106,7 @@ class _Played(NamedTuple):
     trained: int
     learned: int
     """How many of the `trained` pairs teach."""
-    lessons: int
+    trainings: int
 
 
 class _Version(NamedTuple):
@@ -142,9 +142,9 @@ def results_in_play(
     stages = stages_at(history.change_log, set(models.values()), companion.config.character)
     alike = defaultdict[TeachingKey, list[_Played]](list)
     for episode in (each for each in episodes if each.number in models):
-        taught, trained, lessons = stages[models[episode.number]]
+        taught, trained, trainings = stages[models[episode.number]]
         learned = int(shown.take(companion.rows.before(trained), mode="clip"))
-        alike[taught].append(_Played(episode, trained, learned, lessons))
+        alike[taught].append(_Played(episode, trained, learned, trainings))
     versions = [each for taught, played in alike.items() for each in _by_pairs(taught, played, shown)]
     versions.sort(key=lambda each: each.played[0].episode.number)
     groups = list(_named(versions))
@@ -175,7 +175,7 @@ def _by_pairs(taught: TeachingKey, played: list[_Played], shown: Ints) -> list[_
         quiet = itertools.groupby(shown.take([(e.episode.began, e.episode.at) for e in run], mode="clip").tolist())
         is_try = any(began == ended and len(list(own)) >= SHORTEST_TRY for (began, ended), own in quiet)
         last = versions[-1] if versions else None
-        if last and not is_try and last.takes(learned) and last.played[-1].lessons == run[0].lessons:
+        if last and not is_try and last.takes(learned) and last.played[-1].trainings == run[0].trainings:
             last.played.extend(run)
         else:
             versions.append(_Version(taught, run, is_try))

@@ -77,7 +77,7 @@ class Stage(NamedTuple):
     taught: TeachingKey
     trained: int
     """How far the recording went at its last training."""
-    lessons: int
+    trainings: int
     """How often the designer had imported a log or asked for a retraining."""
 
 
@@ -85,12 +85,12 @@ def stages_at(
     change_log: ChangeLog, wanted: Collection[tuple[int, str]], character: str | None
 ) -> dict[tuple[int, str], Stage]:
     """The stage for each version and learner, in one pass over the change log."""
-    log, stages, lessons = change_log.at(0), {}, 0
+    log, stages, trainings = change_log.at(0), {}, 0
     for version, learner in sorted(wanted):
         for step, extent in change_log.steps[log.version : version]:
             log.apply(step, extent)
-            lessons += isinstance(step, LogImported | Retrain)
+            trainings += isinstance(step, LogImported | Retrain)
         config = (log if log.removed == change_log.removed else log.without(change_log.removed)).config()
         config = config.for_character(character)
-        stages[version, learner] = Stage(TeachingKey.of(config, learner), config.trained.pairs, lessons)
+        stages[version, learner] = Stage(TeachingKey.of(config, learner), config.trained.pairs, trainings)
     return stages
