@@ -58,7 +58,7 @@ def add_tour(path: Path) -> None:
         session.add_rule("always", HEAL, f"own health < {HURT}")
         fixed = current_version(session, DEFAULT_LEARNER)
         for _ in range(3):
-            session.undo()
+            session.undo(final=True)
         session.save_bookmark(bookmark_of(CAPTIONS[0], timeline, habit, None))
         session.save_bookmark(bookmark_of(CAPTIONS[1], timeline, cause, before))
         session.save_bookmark(bookmark_of(CAPTIONS[2], timeline, habit, fixed))

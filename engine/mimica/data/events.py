@@ -357,8 +357,10 @@ class Merge(msgspec.Struct, frozen=True, tag="merge"):
     changes: tuple[Verdict | Rule | Mute | Removal | SettingsChange | MappingChange | Retrain, ...]
 
 
-class Undo(msgspec.Struct, frozen=True, tag="undo"):
+class Undo(msgspec.Struct, frozen=True, omit_defaults=True, tag="undo"):
     change: int
+    final: bool = False
+    """It leaves nothing to redo. Bookmarks can still show the companion as it was."""
 
 
 class Redo(msgspec.Struct, frozen=True, tag="redo"):

@@ -111,6 +111,8 @@ class ChangeLog:
             self._config_cache = None
         if isinstance(step, Undo):
             _move(step.change, self.undoable, self.redoable)
+            if step.final:
+                self.redoable.clear()
         elif isinstance(step, Redo):
             _move(step.change, self.redoable, self.undoable)
         elif isinstance(step, LogImported):

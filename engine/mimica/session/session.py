@@ -340,15 +340,15 @@ class Session(SessionQueries):
             backend = self._backend(progress)
             backend.change([SettingsChange(DRAFT, changes())])
 
-    def undo(self, progress: Progress | None = None) -> Change:
-        """Take back the latest change. Pairs and imports stay.
+    def undo(self, progress: Progress | None = None, *, final: bool = False) -> Change:
+        """Take back the latest change. Pairs and imports stay. If it is `final`, nothing is left to redo.
 
         A change is a verdict, rule, mute, removal, setting, choice of columns, merge of teaching or call of `train`.
         """
         backend = self._backend(progress)
         if not self.history.change_log.undoable:
             raise MimicError("There is nothing to undo: no verdict or other change is in force.")
-        (change,) = backend.change([Undo(self.history.change_log.undoable[-1])])
+        (change,) = backend.change([Undo(self.history.change_log.undoable[-1], final)])
         return self.history.change_log.changes[change]
 
     def redo(self, progress: Progress | None = None) -> Change:

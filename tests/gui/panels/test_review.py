@@ -12,6 +12,7 @@ def test_the_samples_bad_habit_is_found_and_mended_by_keyboard_alone(designer):
     health, distance = (workspace.doc.timeline.played.by_name[n].data for n in ("own health", "enemy distance to base"))
     panics = (before == Action.HEAL) & (health >= HURT) & (distance <= PANIC_DISTANCE)
     assert panics.sum() > 50
+    assert not (designer.window.commands["undo"].isEnabled() or designer.window.commands["redo"].isEnabled())
     after = before
     for _ in range(5):
         designer.wait_for_findings()
