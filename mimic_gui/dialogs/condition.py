@@ -15,7 +15,7 @@ from mimica.data.conditions import Condition, OneOf, Range, exactly
 from mimica.data.number_formats import typed_number
 from mimica.data.schema import Column, Kind
 from mimica.data.values import State, as_text
-from mimica.data.wording import feature_value_words, is_strictly_over, on_or_off
+from mimica.data.wording import feature_value_words, in_whole_numbers, is_strictly_over, on_or_off
 from mimica.teaching.condition_parser import POSITIONS, comparison, switched
 from mimica.util.errors import MimicError
 
@@ -78,6 +78,8 @@ class ConditionDialog(Dialog):
             condition = (
                 Range(feature.name, high=_rounded_up(float(value or 0))) if is_number else exactly(feature.name, value)
             )
+        elif isinstance(condition, Range):
+            condition = in_whole_numbers(condition, self._switches, value)
         test, numbers = _test_and_numbers(condition)
         test = on_or_off(condition, self._switches) or test
         self._closed = isinstance(condition, Range) and test == "between" and condition.closed

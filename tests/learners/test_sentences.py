@@ -30,6 +30,20 @@ def claims_in(sentence, state):
     ]
 
 
+def test_a_range_of_whole_numbers_is_worded_by_the_numbers_in_it():
+    session = session_of([({"ammo": n % 9, "speed": n % 7 / 2}, "AB"[n % 9 == 3]) for n in range(180)])
+    switches = session.companion.label.switches
+
+    def words(name, low, high, value=None):
+        return condition_words(Range(name, low, high, closed=False), value=value, switches=switches)
+
+    assert session.explain({"ammo": 3, "speed": 1}).sentence.startswith("Because ammo is 3. ")
+    assert words("ammo", 3, 6) == words("ammo", 2.5, 5.5) == "ammo is 3 to 5"
+    assert words("ammo", 3, 4, value=3.5) == "ammo is 3 to under 4"
+    assert words("ammo", 3.2, 3.8) == "ammo is 3.2 to under 3.8"
+    assert words("speed", 1, 2) == "speed is 1 to under 2"
+
+
 @pytest.mark.parametrize(("learner", "preset"), [("tree", "default"), ("tree", "paper"), ("bayes", "default")])
 def test_rounding_never_puts_a_value_on_the_wrong_side(learner, preset):
     rows = [({"x": 0.12 + n / 77777}, "ABC"[n // 100]) for n in range(300)]

@@ -1,4 +1,7 @@
-"""Which features are numbers that are only ever 0 or 1. Words say that those are off or on."""
+"""Which features are numbers that are only ever 0 or 1. Words say that those are off or on.
+
+Ranges of any feature that has only whole numbers are worded by the numbers that they hold.
+"""
 
 import numpy as np
 
@@ -15,6 +18,13 @@ class Switches:
 
     def __init__(self, pairs: PairTable) -> None:
         self._columns = pairs.by_name
+
+    def is_whole(self, name: str) -> bool:
+        """Whether a feature, switch or not, has only whole numbers."""
+        if (column := self._columns.get(name)) is None or not column.is_number:
+            return False
+        first = column.at(slice(FIRST_LOOK))
+        return not (first > np.floor(first)).any() and column.limits[2]
 
     def __contains__(self, name: object) -> bool:
         if not isinstance(name, str) or (column := self._columns.get(name)) is None or not column.is_number:

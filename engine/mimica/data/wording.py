@@ -25,6 +25,7 @@ from mimica.data.events import (
 )
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.reach import Reach
+from mimica.data.switches import Switches
 from mimica.data.values import Label, State, Value, as_text, parse_boolean, parse_number
 
 FEWEST_DIGITS = 3
@@ -268,6 +269,18 @@ def on_or_off(condition: Condition, switches: Container[str], value: Value = Non
     return ("off", "on")[is_on] if condition.feature in switches else ""
 
 
+def in_whole_numbers(condition: Range, switches: Container[str], value: Value = None) -> Range:
+    """Turn "3 to under 6" into "3 to 5", where the feature has only whole numbers and `value` is no fraction."""
+    is_fraction = isinstance(value, float) and not value.is_integer()
+    if is_fraction or not max(abs(condition.low), abs(condition.high)) < 1e15:
+        return condition
+    low, high = math.ceil(condition.low), math.floor(condition.high)
+    high -= high == condition.high and not condition.closed
+    if low <= high and isinstance(switches, Switches) and switches.is_whole(condition.feature):
+        return replace(condition, low=float(low), high=float(high), closed=True)
+    return condition
+
+
 def condition_words(
     condition: Condition, with_missing: bool = False, value: Value = None, switches: Container[str] = ()
 ) -> str:
@@ -277,6 +290,7 @@ def condition_words(
     elif isinstance(condition, OneOf):
         words = _one_of_words(condition)
     else:
+        condition = in_whole_numbers(condition, switches, value)
         low, high = _bounds(condition, value)
         if condition.low == condition.high:
             words = low
@@ -303,6 +317,7 @@ def condition_signs(
     elif isinstance(condition, OneOf):
         signs = _one_of_words(condition)
     else:
+        condition = in_whole_numbers(condition, switches, value)
         low, high = _bounds(condition, value)
         if condition.low == condition.high:
             signs = f"= {low}"

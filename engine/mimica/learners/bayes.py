@@ -241,15 +241,13 @@ class BayesEvidence(Evidence):
         return self.model.training.pairs.action.feature.code(action)
 
     def clause(self, place: int) -> str:
-        """What a feature's term is about, as in "gold is 120 to under 160"."""
+        """What a feature's term is about, as in "gold is 120 to 159"."""
         name, value, cuts = self._name(place), self.values[place], self.model.cuts[place]
         switches = Switches(self.model.training.pairs)
         if value is None or cuts is None or not len(cuts) or (value in (0, 1) and name in switches):
             return condition_words(exactly(name, value), switches=switches)
         low, high = bin_bounds(cuts)[self.model.slot(place, value)]
-        if high - low == 1 and low == value == math.floor(low):
-            return condition_words(exactly(name, value))
-        return condition_words(Range(name, low, high, closed=high == math.inf))
+        return condition_words(Range(name, low, high, closed=high == math.inf), value=value, switches=switches)
 
     def contrast(self, action: str, other: str) -> tuple[float, Floats]:
         """How far the prior, and each feature, favours one action over another.
