@@ -18,7 +18,7 @@ from mimica.analysis.timeline import NO_ROW
 from mimica.pictures.decoding import Frame
 
 GAP, WIDE = 3, 16 / 9
-THUMBNAIL_WIDTH = 54
+THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT = 54, 38
 
 
 def _loaded(workspace: Workspace, row: int) -> Loaded | None:
@@ -48,10 +48,10 @@ def _tooltip(loaded: Loaded | None, words: str) -> str:
 
 
 class PicturedSheet(SheetView):
-    """A list of two-line rows, with each row's picture in its first column if that has any width."""
+    """A list of rows with details, with each row's picture in its first column if that has any width."""
 
     def __init__(self, name: str, workspace: Workspace) -> None:
-        super().__init__(name, workspace.doc.style_of, header=False, lines=2)
+        super().__init__(name, workspace.doc.style_of, header=False, wrapped=1)
         self._workspace = workspace
         self.moments: Sequence[int] = ()
         """The timeline's row for each of its own."""
@@ -64,6 +64,7 @@ class PicturedSheet(SheetView):
             # The last to be asked for is read first.
             for place in reversed(range(min(len(self.moments), self.sheet.length) if self.columnWidth(0) else 0)):
                 if (cell := self.visualRect(self.model().index(place, 0))).intersects(self.viewport().rect()):
+                    cell.setHeight(min(cell.height(), THUMBNAIL_HEIGHT))
                     _draw(
                         painter, QRectF(cell).adjusted(GAP, GAP, 0, -GAP), _loaded(self._workspace, self.moments[place])
                     )

@@ -4,8 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QComboBox, QLineEdit, QPushButton, QToolButton, QWidget
+from PySide6.QtGui import QAction, QColor, QHelpEvent, QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QButtonGroup,
+    QComboBox,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QToolTip,
+    QWidget,
+)
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
@@ -123,7 +132,10 @@ class DropDown(QComboBox):
             self.setCurrentIndex(current)
 
     def event(self, event: QEvent) -> bool:
-        """Space opens it, and is otherwise the key of a command."""
+        """Space opens it, and is otherwise the key of a command. Pointing at it gives its entry in full."""
+        if isinstance(event, QHelpEvent) and not self.toolTip():
+            QToolTip.showText(event.globalPos(), paint.tooltip(self.currentText()), self)
+            return True
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.text() == " ":
             event.accept()
             return True

@@ -1,7 +1,7 @@
 """Labels that keep users' text as text."""
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
 from mimic_gui import theme
@@ -53,19 +53,26 @@ class Line(QWidget):
         self.set_text(text)
 
     def set_text(self, text: str, tone: str | None = None, style: ActionStyle | None = None, tip: str = "") -> None:
-        self.setToolTip(paint.tooltip(tip or text))
+        self._tip = tip
         if (text, tone or self.tone, style) != (self.text, self.tone, self.chip):
             self.text, self.tone, self.chip = text, tone or self.tone, style
             self.setAccessibleName(text)
             self.updateGeometry()
             self.update()
+        self._update_tooltip()
+
+    def _update_tooltip(self) -> None:
+        self.setToolTip(paint.tooltip_of(self.text, self._tip, self._full_width() > self.width() + 2))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._update_tooltip()
+
+    def _full_width(self) -> int:
+        chip = self.pixels + 4 + paint.CHIP_GAP if self.chip else 0
+        return int(paint.text_width(self.text, self.pixels, self.bold)) + chip + 1
 
     def sizeHint(self) -> QSize:
-        chip = self.pixels + 4 + paint.CHIP_GAP if self.chip else 0
-        return QSize(
-            min(int(paint.text_width(self.text, self.pixels, self.bold)) + chip + 1, self.maximumWidth()),
-            self.pixels + 7,
-        )
+        return QSize(min(self._full_width(), self.maximumWidth()), self.pixels + 7)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.pixels + 7)

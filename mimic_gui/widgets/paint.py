@@ -58,6 +58,11 @@ def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def tooltip_of(text: str, tip: str, is_cut: bool) -> str:
+    """The tooltip for some text. Text that is cut short can always be read there in full."""
+    return tooltip(f"{text}\n{tip}" if tip and is_cut and text.strip(" ▸▾") not in tip else tip or text)
+
+
 def literal(text: str) -> str:
     """Escape plain text for a button or a menu, where & marks a shortcut."""
     return text.replace("&", "&&").replace("\t", " ")

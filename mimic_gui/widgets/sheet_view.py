@@ -25,7 +25,7 @@ from mimica.presentation.action_styles import ActionStyle
 
 ROW_HEIGHT, TALLEST_ROW = 20, 44
 HEADER_HEIGHT = 18
-PADDING = 4
+PADDING, DETAIL_SIZE = 4, 11
 WRAPPED = paint.wrapping(paint.LEFT)
 
 Index = QModelIndex | QPersistentModelIndex
@@ -39,6 +39,12 @@ def cell_width(cell: Cell, size: int = 12) -> int:
     return int(paint.text_width(cell.text, size, cell.bold)) + chip + 2 * PADDING + 1
 
 
+def _wrapped_height(cell: Cell, width: float) -> int:
+    if cell.detail:
+        return ROW_HEIGHT - 1 + paint.wrapped_height(cell.detail, width, DETAIL_SIZE)
+    return paint.wrapped_height(cell.text, width)
+
+
 def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, size: int = 12) -> None:
     if cell.wash:
         wash = QColor(theme.colour(cell.wash[0]))
@@ -46,9 +52,9 @@ def draw_cell(painter: QPainter, rect: QRectF, cell: Cell, style_of: StyleOf, si
         paint.fill(painter, rect.adjusted(1, 1, 0, 0), wash)
     rect = rect.adjusted(PADDING, 0, -PADDING, 0)
     if cell.detail:
-        paint.draw_text(painter, rect.adjusted(0, ROW_HEIGHT, 0, -2), cell.detail, "muted", 11)
+        paint.draw_wrapped(painter, rect.adjusted(0, ROW_HEIGHT + 2, 0, 0), cell.detail, DETAIL_SIZE, "muted")
         rect = QRectF(rect.left(), rect.top() + 1, rect.width(), ROW_HEIGHT)
-    if cell.aside:
+    if cell.aside and cell_width(cell, size) + paint.text_width(cell.aside, size) <= rect.width() + 2 * PADDING:
         rect.adjust(0, 0, -paint.draw_text(painter, rect, cell.aside, "accent", size, align=paint.RIGHT) - PADDING, 0)
     style = None if cell.action is None else style_of(cell.action)
     if cell.bar is not None:
@@ -70,7 +76,7 @@ class SheetModel(QAbstractTableModel):
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.sheet = Sheet.of((), ())
+        self.sheet, self._view = Sheet.of((), ()), parent
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.sheet.length
@@ -79,18 +85,21 @@ class SheetModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.sheet.header)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return _cell_data(self.sheet.cell(index.row(), index.column()), role) if role in _ROLES else None
+        return (
+            self._data(self.sheet.cell(index.row(), index.column()), index.column(), role) if role in _ROLES else None
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         wanted = role in _ROLES and orientation == Qt.Orientation.Horizontal and section < len(self.sheet.header)
-        return _cell_data(self.sheet.header[section], role) if wanted else None
+        return self._data(self.sheet.header[section], section, role) if wanted else None
+
+    def _data(self, cell: Cell, column: int, role: int) -> str:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cell.text
+        return paint.tooltip_of(cell.text, cell.tip, cell_width(cell) > self._view.columnWidth(column) + 2)
 
 
 _ROLES = (Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value)
-
-
-def _cell_data(cell: Cell, role: int) -> str:
-    return cell.text if role == Qt.ItemDataRole.DisplayRole else paint.tooltip(cell.tip or cell.text)
 
 
 class _Header(QHeaderView):
@@ -124,7 +133,6 @@ class SheetView(QTableView):
         style_of: StyleOf = lambda _: None,
         header: bool = True,
         wrapped: int | None = None,
-        lines: int = 1,
         row_height: int = ROW_HEIGHT,
     ) -> None:
         super().__init__()
@@ -132,7 +140,7 @@ class SheetView(QTableView):
         """Each row is drawn as a card."""
         self.by_cell = False
         """The arrow keys and Enter pick a cell, and not a row."""
-        self._row_height, self._fits_height = row_height + (lines - 1) * (ROW_HEIGHT - 2), False
+        self._row_height, self._fits_height = row_height, False
         self.style_of, self.wrapped, self.marked = style_of, wrapped, -1
         self._model = SheetModel(self)
         self._widths: Sequence[float] = ()
@@ -264,8 +272,7 @@ class SheetView(QTableView):
         first, padding = max(self.rowAt(0), 0), 12 if self.banded else 6
         in_view = range(first, min(first + self.height() // ROW_HEIGHT + 1, self.sheet.length))
         for row in range(self.sheet.length) if self._fits_height else in_view:
-            text = self.sheet.cell(row, self.wrapped).text
-            self.setRowHeight(row, paint.wrapped_height(text, room) + padding)
+            self.setRowHeight(row, _wrapped_height(self.sheet.cell(row, self.wrapped), room) + padding)
         if self._fits_height:
             self.setFixedHeight(self.verticalHeader().length())
 
@@ -291,7 +298,7 @@ class SheetView(QTableView):
                     cell, rect = sheet.cell(row, column), QRectF(left, top, width, height)
                     if self.by_cell and is_current and column == self.currentIndex().column():
                         paint.fill(painter, rect, theme.colour("selected"), 3)
-                    if column != self.wrapped:
+                    if column != self.wrapped or cell.detail:
                         draw_cell(painter, rect, cell, self.style_of)
                         continue
                     painter.setFont(theme.font())

@@ -1,5 +1,6 @@
 """The Before and after view: two companions asked at the same moments. It takes the whole window."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ from mimica.analysis.results.findings import before_and_after
 from mimica.learners import TITLES
 
 UNLIKE_PREVIEW = " A preview tests on play that was left out of training, so its count can differ a little."
+ROWS_MEASURED, WIDEST_WHO = 50, 110
 
 
 class ComparePage(QWidget):
@@ -78,7 +80,7 @@ class ComparePage(QWidget):
         self.cards = [
             card("From what to what", "Click a kind of change to list only its moments.", self.switches),
             card("The moments", "Click one to read both reasons.", self.spells),
-            card("Why they differ", self.when, self.answers, row(STRETCH, self.go)),
+            card("Their reasons", self.when, self.answers, row(STRETCH, self.go)),
         ]
         self._lower = framed(stretched(row(*self.cards, spacing=GAP), 31, 37, 32))
         self.setLayout(stretched(column(framed(top, "card"), self._lower, spacing=GAP), 0, 1))
@@ -158,7 +160,9 @@ class ComparePage(QWidget):
             self._listed = compared.spells()
             self._firsts = result.first_rows(self._listed)
             self.switches.mark(0 if compared.switch is None else compared.switch + 1)
-            self.spells.show_sheet(spells_sheet(compared, self._listed), (56, 0.24, 0.38, 0.38, 58))
+            sheet = spells_sheet(compared, self._listed)
+            who = self.spells.widest(replace(sheet, length=min(sheet.length, ROWS_MEASURED)), 1, WIDEST_WHO)
+            self.spells.show_sheet(sheet, (56, who, 0.5, 0.5, 58))
         if shown != self._shown:
             self._show_moment(compared)
 

@@ -9,7 +9,7 @@ from mimica.learners.tree import Tree
 
 NARROWEST_CARD, WIDEST_CARD, MOST_PADDING, CARD_HEIGHT = 124, 300, 50, 56
 SIDE_HEIGHT, SIDE_DROP, SIDE_INDENT = 38, 7, 14
-CHIP_HEIGHT, NARROWEST_CHIP = 24, 130
+CHIP_HEIGHT, NARROWEST_CHIP = 24, 170
 GAP, CHIP_GAP, TIGHT_GAP, ROW_GAP = 22, 14, 7, 14
 LEVEL_WIDTH, NODE_WIDTH, LEVEL_HEIGHT = 276, 176, 66
 
@@ -83,7 +83,8 @@ def path_layout(
         pitch = CHIP_HEIGHT + round(gap * 0.7)
         return _flow(steps, [min(each, widest) for each in widths], CHIP_HEIGHT, gap, pitch, width)
 
-    # The longest names, such as formulas, are shortened only if the path then needs no scrolling.
+    # The longest names, such as formulas, are shortened only if the path then needs no scrolling, and never so far
+    # that one could be taken for another.
     shortened = (chips(TIGHT_GAP, widest) for widest in range(WIDEST_CARD, NARROWEST_CHIP - 1, -10))
     tries = itertools.chain((chips(CHIP_GAP, width), tight := chips(TIGHT_GAP, width)), shortened)
     return next((layout for layout in tries if layout.height <= height), tight)

@@ -46,7 +46,8 @@ def comparison(after: Group, before: Group, other: str = "") -> Finding:
         return Finding(f"{words}, which is unlikely to be luck.", "good" if gain > 0 else "warn")
     words = f"It scored {size} {'more' if gain > 0 else 'less'} than {against}"
     if is_clear is None:
-        return Finding(f"{words}, but with only one episode that could be luck.")
+        which = " to compare with" * (len(after.outcomes) > 1)
+        return Finding(f"{words}, but with only one episode{which}, that could be luck.")
     return Finding(f"{words}, which could be luck.")
 
 
