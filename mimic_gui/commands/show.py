@@ -4,6 +4,7 @@ from functools import partial
 
 from mimic_gui.commands.command import Command, Section
 from mimic_gui.controllers.app import App
+from mimic_gui.panels.tour.panel import TourPanel
 from mimic_gui.state.tour import tour_of
 from mimic_gui.state.view import View
 
@@ -14,6 +15,11 @@ PICTURE_TIP = "A screenshot of a panel or a slide"
 
 def _toggle_slides(app: App) -> None:
     app.workspace.view.show(View.PANELS) if app.presentation.is_open else app.presentation.open()
+
+
+def _step(direction: int, app: App) -> None:
+    app.docks[TourPanel].raise_()
+    app.presentation.step(direction)
 
 
 def _has_tour(app: App) -> bool:
@@ -37,9 +43,9 @@ COMMANDS = (
     Command(TOUR, "bookmark", "Bookmark this…", "K", lambda app: app.presentation.add_bookmark(),
         tip="Add what is on show to the tour, with a caption",
         also_in=View.COMPARE | View.SLIDES, enabled=lambda app: app.presentation.bookmark_maker(), words="add"),
-    Command(TOUR, "next_bookmark", "Next bookmark", "J", lambda app: app.presentation.step(1),
+    Command(TOUR, "next_bookmark", "Next bookmark", "J", partial(_step, 1),
         also_in=View.SLIDES, enabled=_has_tour),
-    Command(TOUR, "previous_bookmark", "Previous bookmark", "Shift+J", lambda app: app.presentation.step(-1),
+    Command(TOUR, "previous_bookmark", "Previous bookmark", "Shift+J", partial(_step, -1),
         also_in=View.SLIDES, enabled=_has_tour),
     Command(TOUR, "edit_bookmark", "Change the bookmark's caption…", "Shift+F2",
         lambda app: app.presentation.edit_caption(), also_in=View.SLIDES, enabled=_can_edit),

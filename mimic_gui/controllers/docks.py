@@ -52,7 +52,6 @@ class Docks(QMainWindow):
         self._has_files = False
         """Whether there is a video or a column of images to make room for."""
         self._highlight_key: object = None
-        self._bookmark_key: object = None
         self._customised = False
         """Until the designer moves something, the room is shared out afresh whenever the window is resized."""
         self._usual: QByteArray | None = None
@@ -153,11 +152,6 @@ class Docks(QMainWindow):
         if highlight and (highlight.title, chosen and chosen.id) != self._highlight_key:
             self.panels["verdicts" if isinstance(chosen, Verdict) else "rules" if chosen else "pairs"].raise_()
         self._highlight_key = highlight and (highlight.title, chosen and chosen.id)
-        if (
-            kept := self.workspace.selection.bookmark and self.workspace.selection.bookmark.key
-        ) and kept != self._bookmark_key:
-            self.panels["tour"].raise_()
-        self._bookmark_key = kept
         for panel in self.panels.values():
             panel.refresh_if_stale()
         if (wanted := self[TimelinePanel].wanted_height) != self._wanted_for_parts:

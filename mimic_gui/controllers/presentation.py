@@ -132,8 +132,10 @@ class PresentationController:
         dialog.open()
 
     def _show_kept(self, bookmark: Bookmark) -> None:
-        if not self.is_open and (self.workspace.selection.following or self.workspace.view.current is View.COMPARE):
-            self.banner.show_message(f"Bookmarked “{bookmark.caption}”. F presents the tour.", "accent")
+        if not self.is_open:
+            self.banner.show_message(
+                f"Bookmarked “{bookmark.caption}”. J steps through the tour, and F presents it.", "accent"
+            )
         if not self.workspace.selection.following:
             touring.go_to(self.workspace, bookmark)
 

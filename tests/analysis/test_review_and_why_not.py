@@ -79,15 +79,20 @@ def test_a_tie_is_found():
 
 
 @pytest.mark.parametrize("name", ["lander.csv", "pacman-1.arff"])
-def test_a_real_log_gives_a_short_list_that_leads_with_mistakes(name):
+def test_a_real_log_gives_a_short_list_that_leads_with_what_the_whole_companion_does(name):
     (path, entry), session = shared_log(name), Session()
     session.import_log(path, action=entry["action"], ignore=entry["ignore"])
     timeline, held_out = session.timeline(), HeldOutCompanions(session.companion)
     items = review(session.companion, timeline, "tree")
     assert 5 <= len(items) <= QUEUE_LENGTH and len({item.row for item in items}) == len(items)
-    for item in items[:5]:
-        assert item.action == held_out.decide(timeline, "tree", item.row).action != timeline.action(item.row)
-        assert item.alike or item.words.endswith("the player never did this then")
+    marks = [item.says.startswith("only if not trained on this pair: ") for item in items]
+    assert marks == sorted(marks) and not marks[0] and items[0].reason == "mistake"
+    assert marks[-1] or name != "lander.csv", "Its tree repeats nearly every pair that it learned from."
+    for item, is_marked in zip(items, marks, strict=True):
+        assert item.action == held_out.decide(timeline, "tree", item.row).action
+        is_shared = item.action == timeline.decide(session.companion, "tree", item.row).action
+        assert is_shared or is_marked
+        assert item.reason != "mistake" or (is_shared != is_marked and item.action != timeline.action(item.row))
 
 
 def dodging_play():

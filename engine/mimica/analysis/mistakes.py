@@ -61,9 +61,11 @@ class Mistake(NamedTuple):
 
 
 def find_mistakes(
-    companion: Companion, timeline: Timeline, rows: Ints, answers: Column, progress: Progress
+    companion: Companion, timeline: Timeline, rows: Ints, answers: Column, progress: Progress, among: Mask | bool = True
 ) -> list[Mistake]:
     """Find recurring mistakes, the weightiest first, in the held-out `answers` at some of the latest `rows`.
+
+    Only the answers that `among` marks can be mistakes.
 
     Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere. Any
     other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
@@ -73,7 +75,7 @@ def find_mistakes(
     answers = answers.recoded(played.action.feature, answers.feature.values)
     names, done, chosen = answers.feature.values, played.action.data, answers.data
     sizes = _sizes(played, answers, np.arange(len(rows)), np.arange(len(rows)))
-    is_wrong = played.teaches() & (chosen >= 0) & (sizes > 0)
+    is_wrong = played.teaches() & (chosen >= 0) & (sizes > 0) & among
     places = np.flatnonzero(is_wrong)
     is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
     never_done = [] if played.axis else list(_never_done(neighbours.training, played, rows, answers, is_wrong))

@@ -21,7 +21,7 @@ from mimica.companion.companion import Companion
 from mimica.data.decision import Decision
 from mimica.data.events import Verdict
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.schema import Ints
+from mimica.data.schema import Column, Ints, Mask
 from mimica.data.wording import is_waiting, listing, rounded
 from mimica.learners import ALWAYS_TRAINED
 from mimica.util.errors import Progress, silent
@@ -35,6 +35,7 @@ ENOUGH_DECISIONS, MOST_DECISIONS = 50, 20_000
 FEWEST_LOOKED_AT, MOST_LOOKED_AT = 45, 240
 TIMES_USUAL, FEWEST_RUNNING = 4, 5
 FLICKER_SWITCHES, FLICKER_LENGTH = 4, 2
+HELD_OUT_ONLY = "only if not trained on this pair"
 
 
 class ReviewItem(NamedTuple):
@@ -49,6 +50,13 @@ class ReviewItem(NamedTuple):
     """The rows of the stretch that `row` is in."""
     alike: int = 0
     """How many more stretches have this action and this reason."""
+    held_out_only: bool = False
+    """It is true of the held-out companion, but not of the whole one, which is what a game gets."""
+
+    @property
+    def says(self) -> str:
+        """The reason, and whose it is if it is not the whole companion's."""
+        return f"{HELD_OUT_ONLY}: {self.words}" if self.held_out_only else self.words
 
     @property
     def kind(self) -> tuple[str, str | None]:
@@ -63,7 +71,10 @@ def review(
     progress: Progress = silent,
     held_out: HeldOutCompanions | None = None,
 ) -> list[ReviewItem]:
-    """Build the review queue. Recorded pairs are answered by the `held_out` companions."""
+    """Build the review queue. Recorded pairs are answered by the `held_out` companions.
+
+    What the whole companion does too comes first. The rest only shows what may go wrong in play that it has not seen.
+    """
     if not len(companion.model(learner, progress).training) or not len(timeline):
         return []
     groups: dict[tuple[str, str | None], list[ReviewItem]] = defaultdict(list)
@@ -74,28 +85,39 @@ def review(
         if any(verdict.verdict == "approve" for verdict in verdicts):
             approved.add(item.kind)
         elif not verdicts:
-            groups[item.kind].append(item)
+            groups[item.kind].append(reviewer.attributed(item))
     best = [
-        max(items, key=lambda item: item.strength)._replace(alike=len(items) - 1)
+        max(items, key=lambda item: (not item.held_out_only, item.strength))._replace(alike=len(items) - 1)
         for group, items in groups.items()
         if group not in approved
     ]
+    found = [*best, *reviewer.mistakes(judged)]
+    (own, own_spare), (others, other_spare) = (
+        _in_order([item for item in found if item.held_out_only == wanted]) for wanted in (False, True)
+    )
+    queue: dict[int, ReviewItem] = {}
+    for item in (*own, *others, *own_spare, *other_spare):
+        queue.setdefault(item.row, item)
+    return sorted(list(queue.values())[:QUEUE_LENGTH], key=lambda item: item.held_out_only)
+
+
+def _in_order(best: list[ReviewItem]) -> tuple[list[ReviewItem], list[ReviewItem]]:
+    """The items in the order that they are listed, and further mistakes to fill any room that is left."""
     by_reason = (sorted((i for i in best if i.reason == reason), key=lambda i: -i.strength) for reason in REASONS)
-    wrong = reviewer.mistakes(judged)
+    wrong = [item for item in best if item.reason == MISTAKE]
     endings = sorted((item for item in best if item.reason == ENDED), key=lambda item: (-item.alike, -item.strength))
     harm = sorted((item for item in best if item.reason == HURT and item.alike), key=lambda item: -item.alike)
     leading = [*harm[:LEADING_HARM], *wrong[:LEADING_MISTAKES], *endings[:LEADING_ENDINGS]]
     taken = {row for item in leading for row in item.rows.tolist()}
     oddities = [item for turn in itertools.zip_longest(*by_reason) for item in turn if item and item.row not in taken]
-    listed = {item.row for item in oddities}
-    spare = [item for item in wrong[LEADING_MISTAKES:] if item.row not in listed]
-    return [*leading, *oddities, *spare][:QUEUE_LENGTH]
+    return [*leading, *oddities], wrong[LEADING_MISTAKES:]
 
 
 def merged(queues: Iterable[list[ReviewItem]]) -> list[tuple[int, ReviewItem]]:
     """One queue from those of several outputs, with the place of each item's own: their first items, and so on."""
     items = [(rank, place, item) for place, queue in enumerate(queues) for rank, item in enumerate(queue)]
     items.sort(key=lambda each: (each[0], each[2].reason != HURT, each[2].reason != MISTAKE, -each[2].strength))
+    items.sort(key=lambda each: each[2].held_out_only)
     return [(place, item) for _, place, item in items[:QUEUE_LENGTH]]
 
 
@@ -118,6 +140,31 @@ class _Reviewer:
             answers = held_out.answers(timeline, learner, self._rows, progress)
             self._played = replace(timeline.played.take(self._rows), action=answers)
 
+    @cached_property
+    def _whole_answers(self) -> Column:
+        """What the whole companion does at the same rows, in the same codes."""
+        if self._is_live:
+            return self._played.action
+        answers = self._timeline.answers_with_progress(self._companion, self._learner, self._rows, self._progress)
+        return answers.recoded(self._played.action.feature, answers.feature.values)
+
+    @cached_property
+    def _is_shared(self) -> Mask:
+        """The rows at which the whole companion chooses the same action, or for an axis the same range."""
+        shared: Mask = self._whole_answers.data == self._played.action.data
+        return shared
+
+    def attributed(self, item: ReviewItem) -> ReviewItem:
+        """The item, marked if the whole companion would not give cause for it."""
+        if self._is_live:
+            return item
+        rows = item.rows if item.reason in ("too long", "flicker") else np.array([item.row])
+        # The whole companion has seen every recorded pair, so none is unlike what it knows.
+        is_shared = item.reason != "unlike" and bool(self._is_shared[np.searchsorted(self._rows, rows)].all())
+        if is_shared and item.reason == "tie":
+            is_shared = bool(self._timeline.decide(self._companion, self._learner, item.row).evidence.tied)
+        return item._replace(held_out_only=not is_shared)
+
     def mistakes(self, judged: dict[int | None, Verdict]) -> list[ReviewItem]:
         """An item for each action that it chooses where the player did another, unless that has been approved."""
         if self._is_live:
@@ -126,10 +173,19 @@ class _Reviewer:
         approved = [
             (v.action, timeline.action(r)) for r, v in judged.items() if r is not None and v.verdict == "approve"
         ]
-        matches = self._companion.output.matches
+        matches, answers, shared = self._companion.output.matches, self._played.action, self._is_shared
+        if self._axis:
+            shared = np.abs(self._whole_answers.numbers - answers.numbers) <= self._axis.tolerance
+        own, others = (
+            find_mistakes(self._companion, timeline, self._rows, answers, self._progress, among)
+            for among in (shared, ~shared)
+        )
+        recurring = {(each.chosen, each.done) for each in own if each.times > 1}
+        others = [each for each in others if each.never or (each.chosen, each.done) not in recurring]
         return [
-            ReviewItem(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1)
-            for each in find_mistakes(self._companion, timeline, self._rows, self._played.action, self._progress)
+            ReviewItem(each.row, each.chosen, MISTAKE, each.words(label), each.weight, each.rows, each.times - 1, only)
+            for only, mistakes in ((False, own), (True, others))
+            for each in mistakes
             if not any(done == each.done and matches(action, each.chosen) for action, done in approved)
         ]
 

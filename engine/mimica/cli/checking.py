@@ -86,7 +86,8 @@ def review(
 ) -> None:
     """List the ten or fewer decisions that are most worth a look, with the reason for each.
 
-    Likely mistakes come first, and similar moments are listed once.
+    Likely mistakes come first, and similar moments are listed once. Last is what the companion does only if it is
+    not trained on that pair.
 
     With --json it prints a list. Each item has a "row" or a "decision", the "action", the "state", what it "says", and
     how many other stretches are "alike". Its "reason" is hurt, mistake, ended, no answer, too long, flicker, unlike,
@@ -102,15 +103,14 @@ def review(
             [
                 timeline.numbers_of(item.row)
                 | {"action": item.action}
-                | {"reason": item.reason, "says": item.words, "alike": item.alike, "state": timeline.state(item.row)}
+                | {"reason": item.reason, "says": item.says, "alike": item.alike, "state": timeline.state(item.row)}
                 | ({"part": timeline.output.title} if companion.layout.axes else {})
                 for timeline, item in items
             ]
         )
     elif items:
         rows = [
-            (t.name(i.row), companion.label(i.action) if i.action else "none", i.words, f"{i.alike:,}")
-            for t, i in items
+            (t.name(i.row), companion.label(i.action) if i.action else "none", i.says, f"{i.alike:,}") for t, i in items
         ]
         printing.print_table(("Where", "Action", "Why", "More like it"), rows)
     else:

@@ -11,6 +11,10 @@ from mimica.analysis.review import ReviewItem
 from mimica.data.wording import count
 
 HELP = "Likely mistakes first. Similar moments are listed once. N goes to the next; judge it with A, R or I."
+HELD_OUT_ONLY = (
+    "The companion that a game gets has learned from this pair, so this is not true of it here. "
+    "It may be in play that it has not seen. M switches between the two."
+)
 
 
 class ReviewPanel(Panel):
@@ -44,15 +48,16 @@ class ReviewPanel(Panel):
     def step(self, direction: int) -> None:
         self.items = self.workspace.findings.review or []
         if self.items:
-            # A bookmark may be of an entry's moment, but with another companion.
-            place = -1 if self.selection.bookmark else self._selected()
+            place = self._selected()
+            if self.selection.bookmark and place != self._place:
+                # A bookmark may be of an entry's moment, but with another companion.
+                place = -1
             self._visit((max(self._place, 0) - (direction < 0) if place < 0 else place + direction) % len(self.items))
 
     def _visit(self, place: int) -> None:
         self._place = place
         self.workspace.highlight.clear()
         self.raise_()
-        self.shown.prefer_held_out(True)
         # These are found in today's model, so the one that acted might not show them.
         self.selection.select(self.items[place].row, now=self.items[place].reason in ("disagree", "tie"))
 
@@ -85,7 +90,7 @@ class ReviewPanel(Panel):
         return Cell(
             name,
             action=item.action,
-            tip=f"{who or 'The companion'}, {name}: {item.words}.{alike}",
-            detail=item.words,
+            tip=f"{who or 'The companion'}, {name}: {item.says}.{alike}" + f"\n\n{HELD_OUT_ONLY}" * item.held_out_only,
+            detail=item.says,
             aside=when,
         )

@@ -87,6 +87,7 @@ def test_a_bookmark_shows_the_companion_of_its_time_also_after_reopening(taught,
     taught.press("R", "Return")
     fixed = taught.action
     bookmark(taught, "After")
+    taught.press("J")
     assert texts(taught.tour.list, 1) == ["<b>Before", "After"] and fixed != "Heal"
     taught.quit()
     again = launch()
@@ -105,7 +106,7 @@ def test_the_tour_is_reordered_reworded_and_a_removal_can_be_put_back(taught):
     for caption in "abc":
         taught.press("Right")
         bookmark(taught, caption)
-    taught.press("Alt+Up", "Shift+F2")
+    taught.press("J", "Alt+Up", "Shift+F2")
     taught.type("C")
     taught.press("Return")
     assert texts(taught.tour.list, 1) == ["a", "C", "b"]

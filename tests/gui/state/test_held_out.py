@@ -63,17 +63,25 @@ def test_the_answer_every_panel_and_the_lane_have_not_seen_the_pair_until_a_key_
     assert opened.answer.model.text == f"Trained without pairs 0 to {first_block[-1]}"
 
 
-def test_the_first_entry_to_review_is_a_mistake_and_a_verdict_is_about_the_answer_on_show(opened):
+def test_to_review_says_whose_mistake_it_is_and_keeps_the_chosen_companion_and_its_place(opened):
     opened.press("M", "Home")
-    opened.wait_for_findings()
+    opened.wait_until_idle()
     opened.press("N")
-    mistake = opened.action
-    assert (
-        mistake
-        == opened.review.items[0].action
-        != opened.workspace.doc.timeline.action(opened.workspace.selection.row)
-        == "Dance"
-    )
+    items, listed = opened.review.items, opened.review.list
+    assert (chosen_tab(opened), opened.action) == ("As it is now", items[0].action)
+    bookmark(opened, "Look at this")
+    opened.wait_until_idle()
+    assert opened.review.is_on_show
+    opened.press("N")
+    assert opened.workspace.selection.row == items[1].row
+    place = next(place for place, item in enumerate(items) if item.reason == "mistake")
+    opened.press(*"N" * (place - 1))
+    mistake, detail = items[place].action, listed.sheet.cell(place, 1).detail
+    assert detail.startswith("only if not trained on this pair: the player did Dance")
+    assert listed.rowHeight(place) > listed.rowHeight(0), "A long reason is wrapped."
+    assert (opened.action, opened.answer.model.text) == ("Dance", f"If not trained on this pair: {mistake}")
+    opened.press("M")
+    assert opened.action == mistake
     opened.press("R", "Return")
     assert opened.workspace.doc.companion.verdicts[0].action == mistake != opened.action
     assert chosen_tab(opened) == "Not trained on this pair"
