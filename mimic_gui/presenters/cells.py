@@ -1,10 +1,10 @@
 """What a table shows, apart from how it is drawn."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from mimica.data.derived import DerivedFeature
 from mimica.data.schema import Floats
 from mimica.data.values import Value
 from mimica.data.wording import exact, value_words
@@ -29,18 +29,19 @@ class Cell:
     keep_end: bool | str = False
     """If the text is too long, shorten its middle, or else what comes before this ending."""
     detail: str = ""
-    """A second line, in a table whose rows have two."""
+    """Wrapped under the text, in a table's wrapped column."""
     aside: str = ""
-    """At the right of the first line."""
+    """At the right of the first line, if the text leaves room."""
     wash: tuple[Tone, float] | None = None
     """A colour behind it, and how strong, from 0 to 1."""
 
 
-def about_feature(words: str, sums: Mapping[str, DerivedFeature], tone: Tone, tip: str = "") -> Cell:
-    """Words that begin with a feature, as "gold is 5" does. A formula that is cut in its middle reads as another."""
+def about_feature(words: str, sums: Mapping[str, str], tone: Tone, tip: str = "") -> Cell:
+    """Words that begin with a feature, as "gold is 5" does. A sum goes by its short name in `sums`."""
     if name := max((name for name in sums if words.startswith(f"{name} is ")), key=len, default=""):
         rest = words.removeprefix(name)
-        return Cell(sums[name].brief + rest, tone, tip or words, keep_end=rest)
+        number = re.search(r"( #\d+)?$", sums[name])
+        return Cell(sums[name] + rest, tone, tip or words, keep_end=(number[0] if number else "") + rest)
     return Cell(words, tone, tip or words, keep_end=True)
 
 

@@ -5,6 +5,7 @@ from mimic_gui.state.draft import DraftState
 from mimic_gui.state.learner_choice import LearnerChoice
 from mimic_gui.state.selection import Selection
 from mimic_gui.state.signal import Signal
+from mimic_gui.state.sum_names import short_names
 from mimica.analysis.audit import matches_record
 from mimica.analysis.timeline import learner_of
 from mimica.companion import Companion
@@ -125,6 +126,11 @@ class ShownCompanion:
     def sums(self) -> dict[str, DerivedFeature]:
         """The sums of the companion on show, by name. A held-out or past companion has its own."""
         return {each.name: each for each in self.decision().sums}
+
+    @property
+    def sum_names(self) -> dict[str, str]:
+        """What the panels call each of those sums."""
+        return short_names(self.decision().sums, self._doc.companion.settings.ignore)
 
     @property
     def parts(self) -> tuple[str, ...]:

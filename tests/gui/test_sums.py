@@ -5,8 +5,10 @@ import threading
 import pytest
 
 from mimic_gui.panels.state.panel import StatePanel
+from mimic_gui.state.sum_names import short_names, shortened
 from mimica import Session
 from mimica.companion import models
+from mimica.data.derived import parse_derived_name
 from tests.gui.designer import texts
 from tests.made_momentum import flown
 
@@ -54,6 +56,21 @@ def test_a_sum_shows_its_terms_follows_a_what_if_and_can_be_named(flying):
     assert [*workspace.doc.companion.config.mapping.titles.values()] == ["wind ahead"]
     flying.press("Ctrl+Z")
     assert not workspace.doc.companion.config.mapping.titles
+
+
+def test_long_formulas_get_short_names_that_tell_them_apart():
+    formula = "height + 8 × rise − 0.5 × wind"
+    names = [
+        formula,
+        f"{formula} + 2 × fuel",
+        "rise + 2 × wind",
+        f"drop ({formula})",
+        "wind + 3 × rise − 0.25 × secret",
+    ]
+    short = short_names([parse_derived_name(name)[-1] for name in names], ignored=["secret"])
+    assert list(short.values()) == ["adjusted height #1", "adjusted height #2", names[2], "drop", names[4]]
+    longer = f"x − {formula} is 1, {formula} − x is 2"
+    assert shortened(f"{names[1]} is 3, {longer}", short) == f"adjusted height #2 is 3, {longer}"
 
 
 def test_settings_take_a_reaction_time_and_a_typed_sum(flying):

@@ -65,11 +65,6 @@ class DerivedFeature(NamedTuple):
     def formula(self) -> str:
         return _MINUS.join(self.of) if self.is_difference else " ".join(self.terms)
 
-    @property
-    def brief(self) -> str:
-        """A sum's name where there is little room: its title, or else its first two terms."""
-        return self.title or (self.formula if len(self.of) < 3 else " ".join([*self.terms[:2], "…"]))
-
     def parts(self, state: State) -> list[float | None]:
         """What each of a sum's terms adds to it in a state."""
         return [_scalar_sum([weight], [state.get(name)]) for weight, name in zip(self.weights, self.of, strict=True)]

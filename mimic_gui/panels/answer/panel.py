@@ -19,6 +19,7 @@ from mimic_gui.panels.answer.presenter import (
     tab_words,
     title_words,
 )
+from mimic_gui.state.sum_names import shortened
 from mimic_gui.state.workspace import Workspace
 from mimic_gui.widgets.action_view import HEIGHT
 from mimic_gui.widgets.controls import CommandButton, Tabs, command_link, link
@@ -144,4 +145,11 @@ class AnswerPanel(Panel):
         )
         sentence = reason_words(workspace)
         notes = "".join(map(note_words, workspace.shown.decision().directives))
-        self.sentence.set_text(sentence + notes, TIMES if "player" in sentence and not self.doc.output.part else "")
+        short = shortened(sentence, sums := self.shown.sum_names)
+        footnotes = [
+            f"“{name}” is {self.shown.sums[full].formula}. State shows what each term adds."
+            for full, name in sums.items()
+            if name != full and name in short
+        ]
+        footnotes += [TIMES] * ("player" in sentence and not self.doc.output.part)
+        self.sentence.set_text(short + notes, "\n".join(footnotes))

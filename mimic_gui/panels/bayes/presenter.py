@@ -8,7 +8,6 @@ from typing import NamedTuple
 from mimic_gui.presenters.cells import Cell, Sheet, about_feature
 from mimic_gui.presenters.ranges import first_heading
 from mimic_gui.state.workspace import Workspace
-from mimica.data.derived import DerivedFeature
 from mimica.data.switches import Switches
 from mimica.data.wording import feature_value_words, percent, signed
 from mimica.learners.bayes import BayesEvidence
@@ -63,7 +62,7 @@ def contrast_sheet(
     (shown, rest), terms = fold(evidence.reasons(action, other), most), evidence.contrast(action, other)[1]
     sizes = [abs(rest.amount), *(abs(each.amount) for each in shown)]
     widest = max(filter(math.isfinite, sizes), default=0) or 1.0
-    label, sums, rows, keys = workspace.doc.label, workspace.shown.sums, [], []
+    label, sums, rows, keys = workspace.doc.label, workspace.shown.sum_names, [], []
 
     def bar(amount: float) -> Cell:
         favoured, against = (action, other) if amount > 0 else (other, action)
@@ -79,7 +78,7 @@ def contrast_sheet(
         if not reason.how:
             return about_feature(reason.title, sums, "text")
         lead = evidence.model.training.pairs.columns[reason.places[0]].name
-        title = reason.title.replace(lead, sums[lead].brief, 1) if lead in sums else reason.title
+        title = reason.title.replace(lead, sums[lead], 1) if lead in sums else reason.title
         ending = reason.title.removeprefix(lead) if lead in sums else True
         return Cell(title, tip=f"{reason.words}.\n{reason.how} Click to see each.", keep_end=ending)
 
@@ -104,7 +103,7 @@ def contrast_sheet(
     return Contrast(Sheet.of((Cell(),) * 3, rows), keys)
 
 
-def _term_name(evidence: BayesEvidence, place: int, sums: Mapping[str, DerivedFeature]) -> Cell:
+def _term_name(evidence: BayesEvidence, place: int, sums: Mapping[str, str]) -> Cell:
     name = evidence.model.training.pairs.columns[place].name
     value = feature_value_words(name, evidence.values[place], Switches(evidence.model.training.pairs))
     return about_feature(f"{name}{' is' * (name in sums)} {value}", sums, "muted", evidence.clause(place))
@@ -112,7 +111,7 @@ def _term_name(evidence: BayesEvidence, place: int, sums: Mapping[str, DerivedFe
 
 def terms_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     """Every number in the sum, by action: the total, ln prior, then each feature's term."""
-    actions, sums = ordered_actions(evidence), workspace.shown.sums
+    actions, sums = ordered_actions(evidence), workspace.shown.sum_names
     codes = [evidence.code(action) for action in actions]
 
     def cell(row: int, column: int) -> Cell:

@@ -96,7 +96,10 @@ class NeighboursPanel(LearnerPanel):
         lines = max((room - self.table.height_for(sheet.length)) // ROW_HEIGHT, 2)
         self.table.want_rows(sheet.length)
         compared = resemblance_sheet(
-            evidence, lines, self.workspace.shown.sums, lambda cell: cell_width(cell) <= self.width() - BESIDE_WORDS
+            evidence,
+            lines,
+            self.workspace.shown.sum_names,
+            lambda cell: cell_width(cell) <= self.width() - BESIDE_WORDS,
         )
         self.resemblance.show_sheet(
             compared, (self.resemblance.widest(compared, 0), 1, self.resemblance.widest(compared, 2))

@@ -9,7 +9,6 @@ from mimic_gui.presenters.cells import Cell, Sheet, about_feature, in_full
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.timeline import NO_ROW
 from mimica.companion import Companion
-from mimica.data.derived import DerivedFeature
 from mimica.data.values import Value
 from mimica.data.wording import count, feature_value_words, percent, rounded, value_words
 from mimica.learners.knn import AxisNeighbourEvidence, NeighbourEvidence
@@ -56,7 +55,7 @@ def neighbour_sheet(workspace: Workspace, evidence: NeighbourEvidence) -> Sheet:
             there = _beside(most.value(index), evidence.state.get(most.name))
             if most.name in (switches := workspace.doc.switches):
                 there = feature_value_words(most.name, most.value(index), switches)
-            sums = workspace.shown.sums
+            sums = workspace.shown.sum_names
             differs = about_feature(f"{most.name}{' is' * (most.name in sums)} {there}", sums, "text", "\n".join(parts))
         taught = bool(evidence.model.training.reinforcement[index])
         when = (
@@ -115,7 +114,7 @@ def _beside(value: Value, other: Value) -> str:
 
 
 def resemblance_sheet(
-    evidence: NeighbourEvidence, lines: int, sums: Mapping[str, DerivedFeature], fits: Callable[[Cell], bool]
+    evidence: NeighbourEvidence, lines: int, sums: Mapping[str, str], fits: Callable[[Cell], bool]
 ) -> Sheet:
     """What the neighbours share with this state, and then where they differ, in so many lines."""
     (shared, differences), total = evidence.resemblance, len(evidence.indices)

@@ -55,5 +55,5 @@ def pushes_sheet(workspace: Workspace, evidence: NetworkEvidence, action: str, o
             bar=push / widest, action=favoured, centred=True, tip=f"Pushes toward {workspace.doc.label(favoured)}"
         )
         amount = Cell(signed(push, 1), "muted", f"{push:.6f}", right=True)
-        rows.append((about_feature(words, workspace.shown.sums, "muted"), bar, amount))
+        rows.append((about_feature(words, workspace.shown.sum_names, "muted"), bar, amount))
     return Sheet.of((Cell(),) * 3, rows)

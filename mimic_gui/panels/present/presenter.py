@@ -1,11 +1,12 @@
 """What a slide says."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mimic_gui.presenters.draft import draft_title, left_unanswered
 from mimic_gui.state.comparison import ComparisonState
 from mimic_gui.state.draft import Draft
+from mimic_gui.state.sum_names import shortened
 from mimic_gui.state.tour import place_in_tour, tour_of
 from mimic_gui.state.workspace import Workspace
 from mimica.analysis.versions import version_words
@@ -46,6 +47,7 @@ def slide_of(workspace: Workspace, compared: ComparisonState | None) -> Slide:
         workspace.selection.edits,
         as_acted,
     )
+    content = _with_short_names(content, workspace.shown.sum_names)
     now = workspace.doc.companion.config
     taught = shown.config if workspace.shown.is_past else now
     which = version_words(taught, now, workspace.shown.learner, workspace.learner.active, workspace.shown.is_held_out)
@@ -61,6 +63,14 @@ def slide_of(workspace: Workspace, compared: ComparisonState | None) -> Slide:
         compared.result.slides(compared.row) if compared and compared.result else (),
         _preview(workspace.draft.current, workspace) if workspace.draft.current else None,
     )
+
+
+def _with_short_names(content: SlideContent, sums: dict[str, str]) -> SlideContent:
+    paths = [
+        path._replace(steps=[step._replace(words=shortened(step.words, sums)) for step in path.steps])
+        for path in content.paths
+    ]
+    return replace(content, sentence=shortened(content.sentence, sums), paths=paths)
 
 
 def _preview(draft: Draft, workspace: Workspace) -> tuple[str, str]:

@@ -89,7 +89,7 @@ class _Delegate(QStyledItemDelegate):
             taken = paint.draw_text(painter, line, mark, "muted" if row.ignored else "warn", 9, align=paint.RIGHT)
             line.adjust(0, 0, -taken - 5, 0)
         name_tone = "text" if row.mattered or row.edited else "muted"
-        paint.draw_text(painter, line, row.title, name_tone, keep_end=not row.terms)
+        paint.draw_text(painter, line, row.title, name_tone, keep_end=not row.terms or row.title != row.feature.name)
         for place, (term, part) in enumerate(() if is_hidden else row.terms):
             top = rect.bottom() - TERM_HEIGHT * (len(row.terms) - place)
             line = QRectF(rect.left() + 19, top, rect.width() - 25, TERM_HEIGHT)

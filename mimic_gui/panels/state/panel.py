@@ -48,7 +48,8 @@ class StatePanel(Panel):
         # Rows hold still during a what-if, or a slider would jump from under the pointer.
         if not (self.selection.edits or self.list.sliding) or set(self._order) != set(columns_shown(workspace)):
             self._order = feature_order(workspace)
-        names = [name for name in self._order if wanted in name.casefold()]
+        sums = self.shown.sum_names
+        names = [name for name in self._order if wanted in name.casefold() or wanted in sums.get(name, "").casefold()]
         self.search.setPlaceholderText(f"Search {count(len(self._order), 'feature')}")
         self.search.has_found = bool(names or not wanted)
         show_if_any(self.note, "" if self.search.has_found else "No feature's name has that in it.")

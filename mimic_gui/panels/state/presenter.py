@@ -89,7 +89,7 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
         workspace.shown.companion.settings.ignore,
     )
     previous, thresholds = int(pairs.previous[workspace.selection.row]), _thresholds(workspace)
-    derived = {each.name for each in workspace.doc.timeline.derived}
+    derived, sum_names = {each.name for each in workspace.doc.timeline.derived}, workspace.shown.sum_names
     for name in names:
         column, value, change = columns[name], state[name], ""
         tip = [f"{name}: {in_full(value)}"]
@@ -111,7 +111,7 @@ def state_rows(workspace: Workspace, names: list[str]) -> list[StateRow]:
         if name in mattered or name in ignored:
             tip.append("It mattered to this answer." if name in mattered else "Ignored by every learner.")
         text = feature_value_words(name, value, workspace.doc.switches, thresholds.get(name, ()))
-        title, terms = (own.brief, term_words(own, state)) if own else (name, [])
+        title, terms = (sum_names[name], term_words(own, state)) if own else (name, [])
         marks = name in mattered, name in ignored, edited, change
         rows.append(StateRow(column.feature, value, text, *marks, "\n".join(tip), title, terms))
     return rows

@@ -42,7 +42,7 @@ class TreeCards:
     def __init__(self, workspace: Workspace, evidence: TreeEvidence) -> None:
         self.workspace, self.evidence, self.tree = workspace, evidence, evidence.tree
         self._axis = workspace.shown.companion.output.part
-        self._sums = workspace.shown.sums
+        self._sums, self._sum_names = workspace.shown.sums, workspace.shown.sum_names
         self._made: dict[tuple[int, Role], Card] = {}
 
     def of(self, node: int, role: Role) -> Card:
@@ -75,7 +75,7 @@ class TreeCards:
 
     def _title(self, node: int) -> str:
         name = self.tree.feature(node).name
-        return self._sums[name].brief if name in self._sums else name
+        return self._sum_names.get(name, name)
 
     def card(self, node: int) -> Card:
         """A node in the whole tree."""
