@@ -71,6 +71,7 @@ def test_keys_teach_and_the_companion_takes_turns_with_the_games_picture(designe
         window.close()
         mimic.sync().wait(60)
     designer.until(lambda: designer.workspace.doc.snapshot.summary.pairs == 2 * STEPS - 5 and outcomes(designer)[1:])
+    designer.wait_until_idle()
     assert not designer.map.picture.image.isNull() and outcomes(designer) == [STEPS, 5]
     assert designer.window.app.gym.game_id == "Choice-v0"
 

@@ -65,6 +65,7 @@ def test_a_person_at_the_keys_teaches_and_the_bot_takes_over_with_the_games_pict
         assert game.doing.text == "Tactical"
         game.mimic.sync().wait(60)
         designer.until(lambda: designer.workspace.doc.has_rows and designer.workspace.selection.decided)
+    designer.wait_until_idle()
     assert designer.action == "Tactical" and not designer.map.picture.image.isNull()
 
 
