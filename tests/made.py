@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from mimica import Session, Settings
 from mimica.analysis.audit import audit
+from mimica.companion.play import play_recording
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.learners import ALWAYS_TRAINED, LEARNERS
 from mimica.learners.base import TrainingSet
@@ -128,6 +129,11 @@ def party():
 def predict(companion, pairs, learner="tree", turns=None):
     """Its action for each row, taken alone."""
     return companion.answers(pairs, learner, turns).texts()
+
+
+def play_recorded(companion, pairs, learner="tree"):
+    """Its action for each row, as each agent meets them in turn."""
+    return play_recording(companion, pairs, learner).answers.texts()
 
 
 def differing_decisions(session):

@@ -35,4 +35,4 @@ def version_on_show(workspace: Workspace) -> CompanionVersion | None:
     if not workspace.shown.is_held_out:
         return point
     pairs = workspace.shown.companion.config.trained.pairs
-    return replace(point, pairs=pairs, held_out=workspace.doc.timeline.pair_number(workspace.selection.row))
+    return replace(point, pairs=pairs, held_out=workspace.doc.timeline.session_row(workspace.selection.row))

@@ -170,3 +170,12 @@ def test_the_blocks_are_cut_again_when_a_removed_log_comes_back(tmp_path):
     # In a live session, a run's return need not move the point at which `auto` chose.
     back = session.companion_with_config(dataclasses.replace(whole, chosen_at=held_out.companion.config.chosen_at))
     assert len(held_out.updated_to(back).blocks) == len(back.recorded)
+
+
+def test_held_out_answers_are_in_the_ranges_that_an_axis_has_now():
+    session = session_of(({"x": n}, n / 100 + 0.005) for n in range(100))
+    held_out = HeldOutCompanions(session.companion)
+    for n in range(20):
+        session.add_pair({"x": -n}, -0.5 - n / 100)
+    later, timeline = held_out.updated_to(session.acting()), session.timeline()
+    assert set(later.answers(timeline, "tree", np.arange(120)).seen) <= set(timeline.played.actions)

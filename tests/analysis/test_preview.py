@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from mimica import Session
-from mimica.analysis.preview import Previewer, affordable_rows
+from mimica.analysis.preview import Previewer, affordable_rows, pauses
 from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.conditions import Range
 from mimica.data.events import DRAFT, SettingsChange
@@ -14,6 +14,7 @@ from mimica.learners import LEARNERS
 from mimica.samples import sample_session
 from mimica.session import drafts
 from tests.made import HURT, play, session_of
+from tests.made_pauses import stick, walked
 from tests.sizes import size
 
 
@@ -141,3 +142,20 @@ def test_drafts_have_their_own_reaches_before_they_have_ids():
     rich, poor = (draft_verdict(companion, "reject", {"rich": is_rich}, "Wait") for is_rich in (True, False))
     for asked in (companion, companion.with_change(rich).with_change(poor)):
         assert [len(asked.reach(draft)) for draft in (rich, poor)] == [3, 7]
+
+
+def test_a_pause_rule_is_previewed_with_a_sum_that_nothing_else_uses():
+    session = session_of(play(50))
+    draft = drafts.rule(session.companion, "pause", None, "health + 2 * gold > 300")
+    previewed = Previewer(session.companion, session.timeline(), "tree").effect(draft).rows
+    session.apply(draft)
+    assert previewed.tolist() == pauses(draft, session.timeline().played).tolist() != []
+
+
+def test_a_change_within_an_axiss_range_counts_when_played_in_order(tmp_path):
+    session = walked(tmp_path, stick, coins=12)
+    companion = session.companion.for_part("move.x")
+    assert companion.habits("tree")
+    draft = drafts.rule(companion, "never", f"move.x>{companion.output.part.axis.high - 0.02:.3f}", "")
+    effect = Previewer(companion, session.timeline(part="move.x"), "tree").effect(draft)
+    assert len(effect.rows) and (effect.in_play is None or effect.in_play[0] >= len(effect.rows))

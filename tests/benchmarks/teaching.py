@@ -24,10 +24,9 @@ import numpy as np
 from mimica import MimicError, Session
 from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.review import review
-from mimica.companion.play import play_recorded
 from mimica.readers import read_table
 from tests.benchmarks.planted import box, diagonal, game_worlds, generated_world, recorded_worlds
-from tests.made import predict
+from tests.made import play_recorded, predict
 from tests.shared import LOGS
 
 INSTEAD, PLAIN, THESIS = "Reject, with instead", "Reject alone", "The thesis: add a pair"

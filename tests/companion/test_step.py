@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from mimica import MimicError, Session
-from mimica.companion.play import play_recorded
 from mimica.data.pair_table import Mark, Pair, PairTable
 from tests.live import Wire, serving
-from tests.made import session_of
+from tests.made import play_recorded, session_of
 
 DERIVE = ("previous action", "change in x", "x minus y")
 

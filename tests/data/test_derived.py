@@ -6,12 +6,11 @@ from hypothesis import strategies as st
 
 from mimica import MimicError, Session
 from mimica.analysis.why_not import find_counterfactuals
-from mimica.companion.play import play_recorded
 from mimica.data.derived import ACTIONS, SECONDS, STEPS, AgentHistory, derived_among, sum_values, with_derived
 from mimica.data.pair_table import Mark, Pair, PairTable
 from mimica.export import export
 from mimica.learners.derived_candidates import related_differences
-from tests.made import numbers, session_of, states_of, table_of
+from tests.made import numbers, play_recorded, session_of, states_of, table_of
 
 EVERY = (*ACTIONS, STEPS, SECONDS, "change in x", "y minus x")
 ROUND = [({"x": 1.0}, "123"[n % 3]) for n in range(90)]

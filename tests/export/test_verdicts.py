@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mimica import Session
-from mimica.companion.play import play_recorded
 from mimica.data.conditions import OneOf, Range
 from mimica.data.events import DRAFT, Verdict
 from mimica.data.reach import Branch
@@ -25,7 +24,7 @@ from tests.e2e.test_cli import mimica  # noqa: F401
 from tests.export.checks import FORMATS, cells_in
 from tests.export.test_pairs import assert_runs_nothing, texts, words
 from tests.live import Wire, serving
-from tests.made import HURT, RICH, answers, numbers, play, session_of, states_of
+from tests.made import HURT, RICH, answers, numbers, play, play_recorded, session_of, states_of
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "verdicts"
 ROWS = play(120)

@@ -5,9 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from mimica.companion.play import play_recorded
 from mimica.data.play_events import HabitState
-from tests.made import play, predict, session_of, states_of
+from tests.made import play, play_recorded, predict, session_of, states_of
 
 LEARNERS = ["tree", "knn", "bayes"]
 

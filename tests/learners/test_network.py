@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier
 
-from mimica.companion.play import play_recorded
 from mimica.data.decision import Ranked
 from mimica.learners.base import TrainingSet
 from mimica.learners.equalising import class_weights, oversample
 from mimica.learners.network import training
 from mimica.learners.network.layers import Layers, sigmoid
 from mimica.learners.random_draw import draw
-from tests.made import HURT, fit, play, predict, session_of, states_of, table_of
+from tests.made import HURT, fit, play, play_recorded, predict, session_of, states_of, table_of
 
 COIN = [({"x": 1.0}, "Wait" if n % 4 else "Heal") for n in range(200)]
 

@@ -1,17 +1,19 @@
 """Carrying teaching over to an edited log."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
 
 from mimica import MimicError, Session
 from mimica.analysis.versions import current_version
+from mimica.data.events import DRAFT, Mute
 from mimica.presentation.tour import bookmark_of
 from mimica.session.importing.carry_over import carry_over
 from mimica.session.importing.row_matching import NO_MATCH, matching_rows
 from mimica.teaching.muting import muted_rows
-from tests.made import HURT, RICH, answers, play, table_of, write_log
+from tests.made import HURT, RICH, answers, party, play, table_of, write_log
 
 ROWS = play(200)
 
@@ -120,3 +122,14 @@ def test_a_continuous_action_keeps_its_ranges(tmp_path):
     assert not carry_over(earlier, session).left_behind
     assert set(session.companion.recorded.actions) <= set(actions)
     assert session.classify({"gold": 40, "health": 50}) == wanted
+
+
+def test_a_mute_stays_its_characters(tmp_path):
+    earlier, session = Session(), Session()
+    for each, lines in ((earlier, party()), (session, party()[2:])):
+        (log := tmp_path / "party.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        each.import_log(log)
+    earlier.apply(Mute(DRAFT, "the dance", ((80, 100),), character="healer"))
+    carry_over(earlier, session)
+    assert [(each.character, each.spans) for each in session.mutes] == [("healer", ((78, 98),))]
+    assert [session.classify({"health": 500}, character=name) for name in ("healer", "fighter")] == ["Follow", "Dance"]

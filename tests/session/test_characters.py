@@ -4,12 +4,15 @@ import csv
 import json
 
 import pytest
+from msgspec.structs import replace
 
-from mimica import Session
+from mimica import MimicError, Session
 from mimica.analysis.overruled import overruled
 from mimica.analysis.timeline import TimelineBuilder
+from mimica.analysis.versions import companion_at, current_version
 from mimica.cli import main
 from mimica.export import export
+from mimica.session.drafts import mute_player
 from tests.made import party
 
 HURT = {"health": 10}
@@ -270,3 +273,30 @@ def test_evaluate_gives_the_sessions_rows(log, run):
     lines = party()
     assert all(lines[row]["action"] == cell["player"] for cell in cells for row in cell["rows"])
     assert all(lines[row].get("character") != "healer" for cell in cells for row in cell["rows"])
+
+
+def test_an_axis_lists_its_neighbours_by_the_sessions_rows():
+    session = Session()
+    for n in range(60):
+        session.add_pair({"x": n}, n / 100 - 0.3, character=("healer", "fighter")[n % 2])
+    session.train()
+    fighter = session.companion_for("fighter")
+    table = fighter.decide({"x": 41.0}, "knn").evidence.table(fighter.label, fighter.pairs)
+    assert table.rows[0][:2] == ("41", "pair 41")
+
+
+def test_a_bookmark_holds_out_the_block_of_the_sessions_row(log):
+    (session := Session()).import_log(log)
+    session.character = "fighter"
+    version = replace(current_version(session, "tree"), held_out=79)
+    assert companion_at(session, version).held_out_block == session.companion.blocks[39]
+
+
+def test_choosing_characters_does_not_end_the_mute_of_the_unnamed_player(log):
+    (session := Session()).import_log(log)
+    session.apply(mute_player(None))
+    with pytest.raises(MimicError, match="You have muted the unnamed player"):
+        session.choose_columns(default_character="fighter")
+    session.undo()
+    session.mute(player="healer")
+    session.choose_columns(default_character="fighter")

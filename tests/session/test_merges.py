@@ -2,11 +2,15 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from mimica import Session
+from mimica.analysis.versions import compared_at, compared_from_session
 from mimica.data.conditions import OneOf
 from mimica.data.events import DRAFT, Rule
+from mimica.data.play_events import DecisionRecord
+from mimica.presentation.comparison import compare
 from mimica.util.errors import MimicError
 
 
@@ -207,3 +211,56 @@ def test_a_rule_stored_with_a_long_label_of_the_previous_action_still_holds(tmp_
     (session := Session()).import_log(write(tmp_path / "play.jsonl", [({"x": n}, f"{n % 2:.18e}") for n in range(9)]))
     session.apply(Rule(DRAFT, "always", "Rest", (OneOf("previous action", (f"Action {1:.18e}",)),)))
     assert [session.classify({"x": 0, "previous action": f"{n:.18e}"}) == "Rest" for n in (0, 1)] == [False, True]
+
+
+def test_a_version_from_before_a_merge_answers_as_it_did(week):
+    def answers():
+        before, timeline = compared_at(week, verdict.id, "tree"), week.timeline()
+        rows = np.arange(len(timeline))
+        alone = [timeline.decide(before.companion, "tree", row).action for row in rows.tolist()]
+        assert timeline.answers(before.companion, "tree", rows).texts() == alone
+        return alone
+
+    verdict = week.reject({"hp": 10, "gold": 3}, "Heal", instead="Flee", reach="state")
+    week.history.apply([DecisionRecord(1, 50, 1, "tree", {"hp": 2.0, "gold": 2.0}, "Heal", ())])
+    then = answers()
+    week.choose_columns(names={"hp": "health"})
+    assert answers() == then
+    before, timeline = compared_at(week, verdict.id, "tree"), week.timeline()
+    what_if = timeline.decide(before.companion, "tree", 0, {"health": 90.0})
+    assert what_if.state == {"hp": 90, "gold": 0, "health": None}
+    assert not compare(before, before, timeline).caveats
+
+
+@pytest.mark.parametrize("name", ["hp", "health"])
+def test_another_session_is_compared_under_the_merged_name(week, tmp_path, name):
+    (other := Session()).import_log(write(tmp_path / "other.jsonl", day(name, "Attack")))
+    week.choose_columns(names={"hp": "health"})
+    compared, timeline = compared_from_session(other, "other", "tree", week.companion), week.timeline()
+    assert timeline.answers(compared.companion, "tree", np.array([0, 49, 50, 99])).texts() == ["Heal", "Attack"] * 2
+
+
+def test_the_preview_of_new_names_finds_no_change(tmp_path):
+    session = Session()
+    session.import_log(write(tmp_path / "a.jsonl", day("hp", "Attack")))
+    session.choose_columns(names={"hp": "health"})
+    assert session.preview_columns(names={"health": "life"}).changed == 0
+
+
+def test_a_verdict_holds_at_a_decision_that_recalled_a_merged_action(week):
+    week.configure(derive=["previous action"])
+    asked = {"health": 2.0, "gold": 2.0}
+    week.history.apply([DecisionRecord(1, 100, 1, "tree", asked, "Heal", (), derived={"previous action": "Atack"})])
+    week.choose_columns(merge_actions={"Atack": "Attack"})
+    week.reject(week.timeline().state(100), "Heal", instead="Flee", reach="previous action = Attack", decision=1)
+    week.reject(week.timeline().state(100), "Flee", instead="Hide", reach="state", decision=1)
+    decision = week.timeline().decide(week.acting(), "tree", 100)
+    assert (decision.state["previous action"], decision.action) == ("Attack", "Hide")
+
+
+def test_a_rule_that_came_in_a_file_can_be_compared_with_the_time_before_it(week, tmp_path):
+    week.add_rule("never", "Heal")
+    week.save_teaching(tmp_path / "teaching.jsonl")
+    (other := Session()).import_log(tmp_path / "monday.jsonl")
+    other.merge_teaching(tmp_path / "teaching.jsonl")
+    assert not compared_at(other, other.rules[0].id, "tree").companion.config.rules

@@ -354,3 +354,14 @@ def test_misuse_is_refused_and_changes_nothing(misuse, words):
     with pytest.raises(MimicError, match=words):
         misuse(session)
     assert (session.history.pair_count, session.history.change_log.version) == (20, version)
+
+
+def test_a_trained_verdicts_pair_stays_after_the_pairs_that_come_later():
+    session = session_of(play(50))
+    session.reject(HURT, "Heal", instead="Flee", reach="state")
+    session.train()
+    session.configure(frozen=True)
+    assert session.explain(HURT, "knn").evidence.rows[0] == 50
+    for state, action in play(5, seed=1):
+        session.add_pair(state, action)
+    assert session.explain(HURT, "knn").evidence.rows[0] == 55

@@ -51,7 +51,7 @@ class HeldOutCompanions:
         then, now = earlier.config.trained, companion.config.trained
         has_only_grown = (then.discards, then.removed) == (now.discards, now.removed)
         has_only_grown &= earlier.config.chosen_at == companion.config.chosen_at
-        has_only_grown &= earlier.layout.output_names == companion.layout.output_names
+        has_only_grown &= _outputs_and_ranges(earlier) == _outputs_and_ranges(companion)
         # To keep up is to keep the earlier companion's models, which on a large recording must be worth their room.
         is_in_use = self.size <= LARGE or bool(self._ready)
         if not (has_only_grown and is_in_use and then.pairs < now.pairs < RECUT_AT * then.pairs):
@@ -146,3 +146,7 @@ class HeldOutCompanions:
                 self._release_unready(block, Neighbours)
             answers.append(timeline.answers_with_progress(self.of_block(block), learner, rows[places], progress))
         return join_columns(answers).take(np.argsort(np.concatenate([places for _, places in parts]), kind="stable"))
+
+
+def _outputs_and_ranges(companion: Companion) -> object:
+    return companion.layout.output_names, [part.ranges for part in companion.layout.axes]

@@ -16,7 +16,7 @@ from mimica.companion.companion import Companion
 from mimica.data.actions import split_keys
 from mimica.data.column_names import folded
 from mimica.data.events import Directive, MappingChange, Rule
-from mimica.data.schema import Ints, Mask
+from mimica.data.schema import Column, Ints, Mask
 from mimica.data.wording import change_words, count, quoted_listing, rule_words
 from mimica.readers.merge_choices import LikelyMerge, mergeable_values
 from mimica.session.history import History
@@ -183,13 +183,18 @@ def _sizes(before: Companion, after: Companion) -> tuple[list[str], int]:
 def _differs(before: Companion, history: History, change: MappingChange, learner: str, progress: Progress) -> Mask:
     """For each moment that is asked, whether any part of the answer changes by more than its name."""
     after, builder = before.with_change(change), TimelineBuilder()
-    if after.layout.output_names != before.layout.output_names:
+    if (after.layout.output_names, after.pair_count) != (before.layout.output_names, before.pair_count):
         return np.zeros(0, bool)
-    timelines = [builder.build(each, history, each.derived(learner)) for each in before.outputs]
-    rows = affordable_rows(timelines[0], min(each.row_budget(learner, progress) for each in before.outputs))
+    most = min(each.row_budget(learner, progress) for each in before.outputs)
+    rows = affordable_rows(builder.build(before, history, ()), most)
+
+    def answers(companion: Companion) -> Column:
+        companion.model(learner, progress)
+        timeline = builder.build(companion, history, companion.derived(learner))
+        return timeline.answers_with_progress(companion, learner, rows, progress)
+
     differs = np.zeros(len(rows), bool)
-    for timeline, *both in zip(timelines, before.outputs, after.outputs, strict=True):
-        was, now = (timeline.answers_with_progress(each, learner, rows, progress) for each in both)
+    for was, now in zip(map(answers, before.outputs), map(answers, after.outputs), strict=True):
         differs |= now.differs_from(
             was.recoded(now.feature, list(map(change.mapping.merged_action, was.feature.values)))
         )

@@ -1,7 +1,6 @@
 """What a change would do to the past, worked out by the very companion that it would make."""
 
 import dataclasses
-import operator
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,7 +11,7 @@ from mimica.analysis.held_out import HeldOutCompanions
 from mimica.analysis.lost_actions import lost_actions
 from mimica.analysis.timeline import Timeline
 from mimica.companion.companion import Companion
-from mimica.companion.play import play_recorded
+from mimica.companion.play import play_recording
 from mimica.data.action_layout import ONLY_OUTPUT, Output
 from mimica.data.conditions import OneOf, rows_where
 from mimica.data.events import Directive, Rule, Teaching, Verdict
@@ -128,7 +127,7 @@ class Previewer:
         self._actions = Feature("action", Kind.CATEGORY)
         """Every answer so far, so that those of two companions have the same codes."""
         self._before: Ints | None = None
-        self._played: list[str | None] = []
+        self._played: Column | None = None
         self._without_reach: tuple[Teaching, Companion, Ints, Ints] | None = None
 
     def effect(
@@ -140,10 +139,9 @@ class Previewer:
     ) -> PreviewResult:
         """Preview a change. `on_partial` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
-            total = len(self.timeline)
-            return PreviewResult(
-                pauses(change, self.timeline.played, self.timeline.output), total, total, [], [], [], pauses=True
-            )
+            played = self.timeline.described(self.companion.with_change(change), self.learner)
+            rows = pauses(change, played, self.timeline.output)
+            return PreviewResult(rows, len(played), len(played), [], [], [], pauses=True)
         if self._before is None:
             self._rows = affordable_rows(self.timeline, self.companion.row_budget(self.learner, progress))
             self._before = np.full(len(self._rows), UNASKED, np.int32)
@@ -188,8 +186,8 @@ class Previewer:
         if self.held_out or len(self.timeline.decision_rows) or len(self._rows) < len(self.timeline) or not any(habits):
             return None
         pairs = self.timeline.played.take(slice(min(MOST_PLAYED, len(self._rows))))
-        self._played = self._played or play_recorded(self.companion, pairs, self.learner)
-        differing = sum(map(operator.ne, self._played, play_recorded(after, pairs, self.learner)))
+        self._played = self._played or play_recording(self.companion, pairs, self.learner).answers
+        differing = int(self._played.differs_from(play_recording(after, pairs, self.learner).answers).sum())
         is_different = differing != np.count_nonzero(changed < len(pairs))
         return (differing, len(pairs)) if is_different else None
 

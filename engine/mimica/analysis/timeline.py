@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from mimica.data.action_kinds import output_table
 from mimica.data.action_layout import Output
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.apply_mapping import apply_names, with_merged_actions
-from mimica.data.characters import OwnRows
+from mimica.data.characters import ALL_ROWS, OwnRows
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, with_derived
@@ -72,7 +72,9 @@ class Timeline:
     """Which of the session's pairs it has: those of one character, with only that one's decisions."""
     removed: Spans = ()
     """The stored rows that it leaves out."""
-    _described: dict[tuple[DerivedFeature, ...], PairTable] = field(default_factory=dict, init=False, repr=False)
+    unmerged: tuple[Column, ...] = ()
+    """The columns that merged features are made of, as they were sent at each row of `played`."""
+    _described: dict[Hashable, PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.played)
@@ -122,11 +124,26 @@ class Timeline:
         return actions.overwritten(changes, amounts)
 
     def described(self, companion: Companion, learner: str) -> PairTable:
-        """`played`, with any derived feature that only this companion and learner use, such as after a draft."""
-        lacking = tuple(each for each in companion.derived(learner) if each.name not in self.played.by_name)
+        """`played`, with any derived feature that only this companion and learner use, such as after a draft.
+
+        A companion from before a merge is given each value under the name that the game sent it by.
+        """
+        derived, then = companion.derived(learner), companion.config.mapping
+        if self._merges_otherwise(companion):
+            if (key := (then, derived)) not in self._described:
+                sent = apply_names(replace(self.played, columns=self.unmerged), then).columns
+                merged = (self.mapping.name_of(column.name) for column in self.unmerged)
+                rest = self.played.without({*merged, *(each.name for each in self.derived)})
+                played = replace(rest, columns=(*rest.columns, *sent))
+                self._described[key] = _with_history(played, derived, self.label, self.done)
+            return self._described[key]
+        lacking = tuple(each for each in derived if each.name not in self.played.by_name)
         if lacking and lacking not in self._described:
             self._described[lacking] = _with_history(self.played, lacking, self.label, self.done)
         return self._described[lacking] if lacking else self.played
+
+    def _merges_otherwise(self, companion: Companion) -> bool:
+        return bool(self.unmerged) and companion.config.mapping.merged != self.mapping.merged
 
     def answers_with_progress(self, companion: Companion, learner: str, rows: Ints, progress: Progress) -> Column:
         """Compute `answers` in slices, reporting progress between them so that it can be cancelled."""
@@ -137,14 +154,15 @@ class Timeline:
         return join_columns(answers)
 
     def decide(self, companion: Companion, learner: str, row: int, edits: State | None = None) -> Decision:
-        state = self._state_as_sent(row) | (edits or {})
-        if row < len(self) and (pairs := self.described(companion, learner)) is not self.played:
+        state, decided = self._state_as_sent(row) | (edits or {}), self.decided(row)
+        if row < len(self) and self._merges_otherwise(companion):
+            state = self.described(companion, learner).state(row)
+            state |= companion.config.mapping.named(self._asked_with(decided)) if decided else {}
+            sent_as = {self.mapping.name_of(name): name for name, value in state.items() if value is not None}
+            state |= {sent_as.get(name, name): value for name, value in (edits or {}).items()}
+        elif row < len(self) and (pairs := self.described(companion, learner)) is not self.played:
             state = pairs.state(row) | state
-        if decided := self.decided(row):
-            if (then := companion.config.mapping).merged != self.mapping.merged:
-                # A companion from before a merge is given each value under the name that the game sent it by.
-                sent = then.named(decided.state | self.label.recalled(record_for(decided, self.output).derived))
-                state = sent | {name: (edits or {}).get(self.mapping.name_of(name), sent[name]) for name in sent}
+        if decided:
             merged = companion.config.mapping.merged_action
             if decided.allowed and companion.config.mapping.merged_actions:
                 decided = msgspec.structs.replace(decided, allowed=tuple(map(merged, decided.allowed)))
@@ -187,8 +205,10 @@ class Timeline:
         if (decided := self.decided(row)) is None:
             return self.pairs.state(row)
         from_history = {each.name: self.pairs.by_name[each.name].value(row) for each in self.derived}
-        sent = self.mapping.named(decided.state | self.label.recalled(record_for(decided, self.output).derived))
-        return dict.fromkeys(self.pairs.by_name) | from_history | sent
+        return dict.fromkeys(self.pairs.by_name) | from_history | self.mapping.named(self._asked_with(decided))
+
+    def _asked_with(self, decided: DecisionRecord) -> State:
+        return decided.state | self.label.recalled(record_for(decided, self.output).derived)
 
     def action(self, row: int) -> str | None:
         return None if self.pairs.action.data[row] < 0 else self.pairs.action_at(row)
@@ -284,13 +304,15 @@ class TimelineBuilder:
             for n, at in places.items()
         )
         done = {int(decision_rows[at]): action for at, action in taken if at is not None and action}
+        unmerged = _merged_columns(companion.session_pairs, mapping, own) if mapping.merged else None
         if len(decision_rows):
             order = np.empty(len(is_pair), int)
             order[np.concatenate([pair_rows, decision_rows])] = np.arange(len(is_pair))
             asked = replace(self._decision_table, columns=tuple(map(with_kind, self._decision_table.columns)))
-            asked = output_table(
-                with_merged_actions(table_with_lists(asked, companion.lists), mapping), companion.output
-            )
+            asked = table_with_lists(asked, companion.lists)
+            if unmerged is not None:
+                unmerged = unmerged.concat_view(_merged_columns(asked, mapping)).take_view(order, PermutedView)
+            asked = output_table(with_merged_actions(asked, mapping), companion.output)
             played = recorded.concat_view(apply_names(asked, mapping)).take_view(order, PermutedView)
         if len(decision_rows) or derived:
             played = pairs = _with_history(played, derived, companion.label, done)
@@ -311,7 +333,8 @@ class TimelineBuilder:
         live = decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
-        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own, history.removed.rows)
+        left_out = history.removed.rows, () if unmerged is None else unmerged.columns
+        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own, *left_out)
 
     def _decisions_of(self, history: History, character: str | None) -> tuple[Decisions, Ints]:
         """One character's decisions, and their places among the session's."""
@@ -358,6 +381,12 @@ def timeline_of(companion: Companion, history: History, learner: str | None = No
 def learner_of(decided: DecisionRecord) -> str:
     """A decision's learner, or the default one if it came from a later Mimic with other learners."""
     return decided.learner if decided.learner in LEARNERS else DEFAULT_LEARNER
+
+
+def _merged_columns(sent: PairTable, mapping: ColumnMapping, own: OwnRows = ALL_ROWS) -> PairTable:
+    """Just the columns that are merged with another, at one character's rows."""
+    sent = sent.without(set(sent.by_name).difference(*mapping.merged))
+    return sent if own.rows is None else sent.take_view(own.rows)
 
 
 def _with_history(

@@ -1,5 +1,6 @@
 """Other versions of the companion: before a change, before all teaching, or in another session."""
 
+import itertools
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.data.bookmarks import CompanionVersion
-from mimica.data.events import Change, Extent, SourceChange, VideoChange
+from mimica.data.events import DRAFT, Change, Extent, MappingChange, SourceChange, VideoChange, parts_of
 from mimica.data.wording import change_words, count
 from mimica.learners import LEARNERS
 from mimica.session.session import Session
@@ -63,9 +64,8 @@ def companion_at(session: Session, version: CompanionVersion) -> Companion:
 
 def held_out_at(whole: Companion, version: CompanionVersion) -> Companion:
     """`whole`, or its held-out companion if the version names one."""
-    if version.held_out is None or version.held_out >= len(whole.blocks):
-        return whole
-    return whole.holding_out(int(whole.blocks[version.held_out]))
+    row = None if version.held_out is None else whole.rows.own(version.held_out)
+    return whole if row is None or row >= len(whole.blocks) else whole.holding_out(int(whole.blocks[row]))
 
 
 def latest_changes(session: Session) -> dict[int, str]:
@@ -93,10 +93,11 @@ def compared_at(session: Session, when: VersionSpec, learner: str) -> ComparedCo
 
 
 def _version_before(session: Session, change: int, learner: str) -> tuple[CompanionVersion, str]:
-    """The version from just before a change, and its title."""
+    """The version from just before a change, or before the merge of teaching that brought it, and its title."""
     change_log = session.history.change_log
     for model, (step, recorded) in enumerate(change_log.steps):
-        if isinstance(step, Change) and step.id == change:
+        if any(isinstance(each, Change) and each.id == change for each in (step, *parts_of(step))):
+            assert isinstance(step, Change)
             if isinstance(step, SourceChange):
                 raise MimicError(f"Change {change} is about {step.name}. To see what a log changes, mute it instead.")
             config = change_log.at(model).without(change_log.removed).config()
@@ -110,7 +111,11 @@ def _version_before(session: Session, change: int, learner: str) -> tuple[Compan
 def compared_from_session(other: Session, name: str, learner: str, like: Companion) -> ComparedCompanion:
     """Another session's companion, under the names that features and actions have in this one."""
     other.character = like.config.character
-    companion = other.companion_with_config(other.named_like(other.acting().config, like.config.mapping))
+    config, ours = other.acting().config, like.config.mapping.merged
+    theirs = (merge for merge in config.mapping.merged if set(merge).isdisjoint(itertools.chain(*ours)))
+    mapping = msgspec.structs.replace(config.mapping, merged=(*ours, *theirs))
+    config = config.with_change(MappingChange(DRAFT, mapping, tuple(map(mapping.name_of, config.ignored_columns))))
+    companion = other.companion_with_config(other.named_like(config, like.config.mapping))
     if not companion.pair_count:
         raise MimicError(f"{name} holds no pairs, so it has no companion to compare. Choose another session.")
     if companion.features and like.recorded.by_name.keys().isdisjoint(each.name for each in companion.features):

@@ -340,9 +340,14 @@ class Companion(CompanionPairs):
             derived = self.derived_among(list(state)[len(self.trained.columns) :])
             action = self.trained.action.feature
             recalled = ((d.name, action.coerce(state[d.name])) for d in derived if d.kind == "action")
-            state |= {name: self.label.once(own, action.values) for name, own in recalled if isinstance(own, str)}
+            labels = ((name, self.label.once(own, action.values)) for name, own in recalled if isinstance(own, str))
+            state |= {name: self._merged_labels.get(label, label) for name, label in labels}
             state |= sum_values(derived, state)
         return state
+
+    @cached_property
+    def _merged_labels(self) -> dict[str, str]:
+        return self.config.naming.merged_labels()
 
     def prepare_table(self, pairs: PairTable, learner: str = DEFAULT_LEARNER) -> PairTable:
         """Do `prepare_state` for every row. History that a row lacks is worked out from the rows before it."""

@@ -228,7 +228,7 @@ class Models:
         self, training: TrainingSet, derived: tuple[DerivedFeature, ...], verdicts: slice
     ) -> TrainingSet:
         pairs = with_derived(reinforcement_pairs(self.config.reinforcing[verdicts], self._output), derived, self._label)
-        return training.plus(pairs, self._training.first_row + verdicts.start)
+        return training.plus(pairs, len(self._trained) + verdicts.start)
 
     def reinforced(self, learner: str, progress: Progress = silent) -> Model:
         """A learner's model with every reinforcement pair, fitted now if need be."""
@@ -239,8 +239,12 @@ class Models:
             model, derived = self.as_trained(learner, progress), self.derived(self.settings(learner))
             if not self.config.reinforcing:
                 return model
-            newer = slice(self._trained_count, None)
-            add = partial(self._with_verdicts, model.training, derived, newer)
+
+            def add() -> TrainingSet:
+                # A fitted model outlasts new play, which comes between its pairs and the reinforcement pairs.
+                training = self._with_verdicts(model.training, derived, slice(self._trained_count, None))
+                return training.with_rows_moved(len(self._trained), self._training.first_row)
+
             return model.reinforced(_cached(self._reinforced_cache, (derived, self.config.settings.reaction), add))
 
         return _cached(self._reinforced_cache, (self._namespace, learner), reinforce)

@@ -25,14 +25,24 @@ class Naming(NamedTuple):
 
     def shown(self, directive: _Directive) -> _Directive:
         """Translate a directive from recorded names to those on show."""
-        labels, mapping = dict(self.labels), self.mapping
-        for merge in reversed(mapping.merged_actions):
-            labels |= {old: labels.get(new, new) for old, new in merge.labels}
+        labels, mapping = self._labels_now(), self.mapping
         labels = {old: labels.get(new, new) for old, new in _long_labels(directive).items()} | labels
         if mapping.merged:
             directive = _for_merged_features(directive, mapping)
         directive = self._translated(directive, mapping.name_of, labels)
         return with_actions(directive, mapping.merged_action) if mapping.merged_actions else directive
+
+    def _labels_now(self) -> dict[str, str]:
+        """By an action's first label: its label now, or that of the action which it was merged into."""
+        labels = dict(self.labels)
+        for merge in reversed(self.mapping.merged_actions):
+            labels |= {old: labels.get(new, new) for old, new in merge.labels}
+        return labels
+
+    def merged_labels(self) -> dict[str, str]:
+        """By a merged action's own label: that of the action which it was merged into."""
+        own, now = dict(self.labels), self._labels_now()
+        return {own.get(old, old): now[old] for merge in self.mapping.merged_actions for old, _ in merge.labels}
 
     def recorded(self, directive: _Directive) -> _Directive:
         """Translate a directive from the names on show to recorded ones."""

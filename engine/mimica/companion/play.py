@@ -109,12 +109,6 @@ def play_whole(
     return whole_actions(companion.layout, [each.answers for each in played])
 
 
-def play_recorded(
-    companion: Companion, pairs: PairTable, learner: str = DEFAULT_LEARNER, progress: Progress = silent
-) -> list[str | None]:
-    return play_recording(companion, pairs, learner, progress).answers.texts()
-
-
 class Played(NamedTuple):
     """One output's answers at some states, and where a habit gave them in place of the learner."""
 

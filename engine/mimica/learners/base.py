@@ -50,6 +50,13 @@ class TrainingSet:
         pairs = self.pairs.concat_view(extra.take(places).with_features(self.pairs.features))
         return TrainingSet(pairs, np.concatenate([self.row, rows]), np.concatenate([self.stretch, rows]))
 
+    def with_rows_moved(self, first: int, to: int) -> "TrainingSet":
+        """The same pairs, with the rows from `first` on numbered from `to` on."""
+        if first == to:
+            return self
+        shift = (self.row >= first) * (to - first)
+        return TrainingSet(self.pairs, self.row + shift, self.stretch + shift)
+
     def __len__(self) -> int:
         return len(self.pairs)
 

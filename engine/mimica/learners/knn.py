@@ -363,7 +363,8 @@ class AxisNeighbourEvidence(NeighbourEvidence):
     def table(self, label: Label, pairs: PairTable) -> TextTable:
         found = zip(self.rows, self.average.values.tolist(), self.votes.tolist(), self.distances.tolist(), strict=True)
         rows = [
-            (str(row), moment(pairs, row), rounded(own), percent(vote), rounded(gap)) for row, own, vote, gap in found
+            (str(pairs.number(row)), moment(pairs, row), rounded(own), percent(vote), rounded(gap))
+            for row, own, vote, gap in found
         ]
         return TextTable(("Row", "When", "Value", "Weight", "Distance"), rows, self._notes())
 

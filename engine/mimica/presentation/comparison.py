@@ -98,7 +98,8 @@ class Comparison:
                 "Each moment is compared by itself. In a game one answer affects the next, so more may change."
             )
         for side in self.sides:
-            if lacking := [f.name for f in side.companion.features if f.name not in self.timeline.played.by_name]:
+            known = self.timeline.described(side.companion, side.learner).by_name
+            if lacking := [f.name for f in side.companion.features if f.name not in known]:
                 notes.append(f"{side.title} uses {listing(lacking, most=3)}, which this recording lacks.")
         return notes
 

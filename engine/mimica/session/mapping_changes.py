@@ -16,6 +16,7 @@ from mimica.readers.merge_choices import merges_made
 from mimica.session import default_ignores
 from mimica.session.history import History
 from mimica.session.importing.shared_ranges import usual_mapping
+from mimica.teaching.muting import muted_rows
 from mimica.util.errors import MimicError
 
 
@@ -36,6 +37,7 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         mapping = msgspec.structs.replace(mapping, ends=before.ends, starts=before.starts)
     if mapping.agent != before.agent and (muted := [mute.title for mute in config.mutes if mute.players]):
         raise MimicError(f"You have muted {muted[0]}. Unmute them before choosing another column for who acted.")
+    _require_same_players_muted(config, mapping, pairs)
     if mapping.actions_key == before.actions_key:
         labels = Labels(before.action_names, apply_mapping(pairs.take(slice(1)), before).action.name)
         relabelled = labels.changed_to(mapping.action_names, pairs.by_name)
@@ -49,6 +51,19 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
         change = MappingChange(DRAFT, mapping, ignore, apply_mapping(pairs, mapping).actions[:MAX_ACTIONS])
     change = default_ignores.with_default_ignores(change, history, choices.use)
     return change if change.screened or (mapping, set(ignore)) != (before, set(ignored)) else None
+
+
+def _require_same_players_muted(config: CompanionConfig, mapping: ColumnMapping, pairs: PairTable) -> None:
+    """An agent with no name goes by its character's, so choosing characters can change whose pairs a mute covers."""
+    before = config.mapping
+    if (mapping.character, mapping.default_character) != (before.character, before.default_character):
+        for mute in (each for each in config.mutes if each.players):
+            was, now = (muted_rows(mute, apply_mapping(pairs, each)) for each in (before, mapping))
+            if (was & ~now).any():
+                raise MimicError(
+                    f"You have muted {mute.title}, who would then go by another name. Unmute them before choosing "
+                    "the characters, or mute their log instead."
+                )
 
 
 def _with_merged_labels(mapping: ColumnMapping, config: CompanionConfig, pairs: PairTable) -> ColumnMapping:
