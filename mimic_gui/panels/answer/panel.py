@@ -36,7 +36,7 @@ PAIR_MODELS = (
 )
 WIDEST_RECORDED = 170
 """In pixels. A longer name is shortened, so that the answer keeps its room."""
-HEADER_GAPS = 44
+HEADER_GAPS, SHORTEST_TITLE, ACTION_CHIP = 44, 110, 26
 UNNAMED = r"Action -?\d+"
 
 
@@ -59,6 +59,7 @@ class AnswerPanel(Panel):
         self.to_whole.clicked.connect(lambda: self.doc.pick(""))
         self.action, self.sentence = Line(size=20, bold=True), Sentence()
         self.action.smallest = 13
+        self.action.setMinimumWidth(ACTION_CHIP)
         self.actor, self.recorded, self.model = Line(tone="muted", size=11), Line(), Line(tone="muted", size=11)
         self.back = command_link(commands["clear"], "Back to the recording")
         self.approve = CommandButton(commands["approve"], "Approve", "approve", with_key=True)
@@ -111,10 +112,15 @@ class AnswerPanel(Panel):
         self._fit_header()
 
     def _fit_header(self) -> None:
-        """The tabs say which model is on show, so its details are left out before the title is cut short."""
+        """The tabs say which model is on show, so its details are left out before the title is cut short.
+
+        What the other companion would do is kept, since it says why two views differ.
+        """
         parts = (self.title, self.model, self.times, *[self.back] * (not self.back.isHidden()))
         fits = sum(each.sizeHint().width() for each in parts) + HEADER_GAPS <= self.width()
         self.model.setVisible(fits or self.times.isHidden() or self.model.tone != "muted")
+        room = max(self.width() - self.times.sizeHint().width() - HEADER_GAPS - SHORTEST_TITLE, 0)
+        self.model.setMinimumWidth(min(self.model.sizeHint().width(), room) * (self.model.tone != "muted"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

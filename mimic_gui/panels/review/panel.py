@@ -64,7 +64,7 @@ class ReviewPanel(Panel):
     def refresh(self) -> None:
         review = self.workspace.findings.review
         width = THUMBNAIL_WIDTH * bool(self.workspace.pictures.index)
-        if review is not self._filled_from or review is None or width != self.list.columnWidth(0):
+        if is_new := review is not self._filled_from or review is None or width != self.list.columnWidth(0):
             self._filled_from, self.items = review, review or []
             self.empty.setText(
                 "Looking through the decisions…"
@@ -81,6 +81,8 @@ class ReviewPanel(Panel):
                 Sheet.of([Cell()] * 2, [[Cell(), self._cell(item)] for item in self.items]), (width, 1)
             )
         self.list.mark(self._selected() if self.doc.has_rows else -1)
+        if is_new and self.selection.following:
+            self.list.scrollToTop()
 
     def _cell(self, item: ReviewItem) -> Cell:
         name = "No answer" if item.action is None else self.doc.brief(item.action)
