@@ -34,7 +34,7 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 def save(window: MainWindow, name: str) -> None:
     settle(window)
-    window.grab().save(str(IMAGES / name))
+    window.grab().save(str(IMAGES / name), quality=0)  # For a PNG, that is the most compression.
 
 
 def select_decision(window: MainWindow, action: Action, near: float) -> None:
