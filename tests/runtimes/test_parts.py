@@ -121,3 +121,13 @@ def test_the_version_rises_only_for_what_an_older_runtime_would_get_wrong(game, 
         session.add_rule("never", rule)
     write_companion(session.companion, "tree", tmp_path / "c.json")
     assert json.loads((tmp_path / "c.json").read_text(encoding="utf-8"))["version"] == version
+
+
+def test_barring_a_button_leaves_the_chances_of_the_other_parts(language, tmp_path):
+    rows = [({"x": 1}, {"go": "left" if n % 10 else "right", "fire": n % 10 > 0}) for n in range(100)]
+    session = session_of(rows, variety=1)
+    session.add_rule("never", "fire=true")
+    assert session.explain({"x": 1}).draw.chances == pytest.approx({"left|false": 0.9, "right|false": 0.1})
+    trial = Trial(session.companion, "tree", [ask({"x": 1}) for _ in range(40)], tmp_path)
+    assert {answer.action for answer in trial.expected} == {"left|false", "right|false"}
+    trial.check(language)

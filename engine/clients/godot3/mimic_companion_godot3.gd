@@ -105,6 +105,8 @@ class _Candidate:
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
 	var amount = null
 	var named_by = -1
+	# The learner's score for it, or for the action that it was before one of its parts was barred.
+	var share = 0.0
 
 	func _init(its_action = null, its_source = 0):
 		action = its_action
@@ -114,6 +116,7 @@ class _Candidate:
 # What rules, verdicts and the game's allowed actions make of a ranking.
 class _Ruling:
 	var options = []
+	var scores = {}
 	var first = null
 	var winner = null
 	# Why a draw or a habit passed over the first option, if one did.
@@ -243,7 +246,7 @@ func decide(state, more = {}):
 	for option in first.options if has_choices else [null]:
 		var action = _composed(option, numbers)
 		if action != null:
-			var entry = {"action": action, "score": first.advice.scores.get(option, 0.0) if has_choices else 1.0}
+			var entry = {"action": action, "score": first.ruling.scores.get(option, 0.0) if has_choices else 1.0}
 			decision.ranked.insert(0 if option == first.action else decision.ranked.size(), entry)
 	if decision.ranked.size() > 0:
 		decision.action = decision.ranked[0].action
@@ -1455,11 +1458,11 @@ func _step(place, mind, last, allowed):
 			permitted.append(_without_numbers(text))
 	var speakers = _speakers(mind.state)
 	var memory = mind.memory if last == null else last.memory
-	var ruling = _ruling(ranked, speakers, mind.state, permitted)
+	var ruling = _ruling(advice, speakers, mind.state, permitted)
 	mind.memory = _settle(ruling, advice, memory)
 	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
 		# A wait that the designer brought about is not one to make up for later.
-		var unaided = _ruling(ranked, [], mind.state, permitted)
+		var unaided = _ruling(advice, [], mind.state, permitted)
 		if unaided.first != ruling.first:
 			mind.memory[1] = _settle(unaided, advice, memory)[1]
 	if axis == null:
@@ -1654,17 +1657,20 @@ func _speakers(state):
 	return speakers
 
 
-func _ruling(ranked, speakers, state, allowed):
+func _ruling(advice, speakers, state, allowed):
+	var ranked = advice.ranked
 	var ruling = _Ruling.new()
 	ruling.winner = _Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
+		ruling.scores = advice.scores
 		ruling.first = ranked[0]
 		return ruling
 	_candidates = []
 	_barred = {}
 	for action in ranked:
 		_candidates.append(_Candidate.new(action))
+		_candidates.back().share = advice.scores.get(action, 0.0)
 	for place in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options = {}
@@ -1673,8 +1679,12 @@ func _ruling(ranked, speakers, state, allowed):
 			if ruling.first == null:
 				ruling.first = candidate.action
 				ruling.winner = candidate
-			options[candidate.action] = true
+			options[candidate.action] = options.get(candidate.action, 0.0) + candidate.share
 	ruling.options = options.keys()
+	for option in options:
+		var own = advice.scores.get(option, 0.0)
+		# Godot 3's `max` would round it to single precision.
+		ruling.scores[option] = options[option] if options[option] > own else own
 	return ruling
 
 
@@ -1746,12 +1756,14 @@ func _bar_part(part, named):
 		if values[place] != part.value:
 			continue
 		var old = _candidates[place]
+		var replacement = null
 		if named != null:
-			_strike(place, _changed(old, named.action, named.source))
+			replacement = _changed(old, named.action, named.source)
 		elif other != null:
-			_strike(place, _Candidate.new(_with_part(part, other, old.action), old.source))
-		else:
-			_strike(place, null)
+			replacement = _Candidate.new(_with_part(part, other, old.action), old.source)
+		if replacement != null:
+			replacement.share = old.share
+		_strike(place, replacement)
 
 
 func _set_part(wanted):
@@ -1775,7 +1787,7 @@ func _changed(candidate, named, source):
 
 
 func _settle(ruling, advice, memory):
-	var scores = advice.scores
+	var scores = ruling.scores
 	var pace = advice.pace
 	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
 		return _after(ruling.first, pace, memory)

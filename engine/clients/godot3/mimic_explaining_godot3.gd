@@ -75,7 +75,7 @@ static func _intervention(runtime, step):
 	var speakers = step.speakers.duplicate()
 	while not speakers.empty():
 		var last = speakers.pop_back()
-		var without = runtime._ruling(advice.ranked, speakers, advice.state, step.permitted)
+		var without = runtime._ruling(advice, speakers, advice.state, step.permitted)
 		var agrees = without.winner.source == ruling.winner.source and without.winner.amount == ruling.winner.amount
 		if without.first != ruling.first or not agrees:
 			return _says(last[0])

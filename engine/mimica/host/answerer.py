@@ -1,7 +1,8 @@
 """Answering games' asks, and recording each decision.
 
 One connection's asks for one learner are answered in order, and before its next `synced`. The scores in a reply are the
-learner's own shares, before any action was left out. Where there are axes, they rank the choices and buttons.
+learner's own shares, before any action was left out, but an action with a barred part gives its share to what it
+becomes. Where there are axes, they rank the choices and buttons.
 """
 
 import asyncio

@@ -27,6 +27,8 @@ class _Candidate(NamedTuple):
     struck_by: ActiveDirective | None = None
     amount: float | None = None
     also_named_by: tuple[ActiveDirective, ...] = ()
+    share: float = 0.0
+    """The learner's score for it, or for the action that it was before one of its parts was barred."""
 
 
 class Directives:
@@ -146,7 +148,7 @@ def apply_directives(
     """Let each directive in turn rearrange the ranking. The game's `allowed` has the last word."""
     if ranked and not active and allowed is None:
         return Resolution(ranked[0].action, None, (), tuple(ranked), None, None, {})
-    candidates, bars = [_Candidate(entry.action) for entry in ranked], dict[str, ActiveDirective]()
+    candidates, bars = [_Candidate(action, share=score) for action, score in ranked], dict[str, ActiveDirective]()
     for source in active:
         barred, wanted = barred_by(source.directive), _forced_action(source)
         if not output.part and output.layout.setting(source.directive.action or ""):
@@ -161,14 +163,17 @@ def apply_directives(
     (unhindered, requester, *_), passed = _winner(candidates)
     allows = output.allowing(allowed)
     candidates = [candidate for candidate in candidates if allows(candidate.action)]
-    (action, named_by, _, amount, also_named_by), struck = _winner(candidates)
-    scores, left = dict(ranked), dict.fromkeys(candidate.action for candidate in candidates if not candidate.struck_by)
+    (action, named_by, _, amount, also_named_by, _), struck = _winner(candidates)
+    scores, left = dict(ranked), dict[str, float]()
+    for candidate in candidates:
+        if not candidate.struck_by:
+            left[candidate.action] = left.get(candidate.action, 0.0) + candidate.share
     is_withheld = not allows(unhindered)
     return Resolution(
         action or None,
         named_by,
         tuple((passed | struck).values()),
-        tuple(Ranked(option, scores.get(option, 0.0)) for option in left),
+        tuple(Ranked(option, max(share, scores.get(option, 0.0))) for option, share in left.items()),
         unhindered or None if is_withheld else None,
         requester if is_withheld else None,
         {barred: source for barred, source in bars.items() if barred not in left},
@@ -214,7 +219,7 @@ def _with_part_changed(
         for place, candidate in reversed(list(enumerate(candidates))):
             if candidate.struck_by is None and output.matches(barred, candidate.action):
                 bars[candidate.action] = source
-                replacement = [changed(candidate, setting, by)] if setting else []
+                replacement = [changed(candidate, setting, by)._replace(share=candidate.share)] if setting else []
                 result[place : place + 1] = [candidate._replace(struck_by=source), *replacement]
     if (wanted := _forced_action(source)) is not None:
         firsts: dict[tuple[str, int], _Candidate] = {}

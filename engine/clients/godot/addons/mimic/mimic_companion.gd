@@ -105,6 +105,8 @@ class _Candidate:
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
 	var amount: Variant = null
 	var named_by: int = -1
+	# The learner's score for it, or for the action that it was before one of its parts was barred.
+	var share: float = 0.0
 
 	func _init(its_action: Variant = null, its_source: int = 0) -> void:
 		action = its_action
@@ -114,6 +116,7 @@ class _Candidate:
 # What rules, verdicts and the game's allowed actions make of a ranking.
 class _Ruling:
 	var options: Array = []
+	var scores: Dictionary = {}
 	var first: Variant = null
 	var winner: _Candidate = null
 	# Why a draw or a habit passed over the first option, if one did.
@@ -248,7 +251,7 @@ func decide(state: Variant, more: Dictionary = {}) -> _Decision:
 	for option: Variant in first.options if has_choices else [null]:
 		var action: Variant = _composed(option, numbers)
 		if action != null:
-			var entry: Dictionary = {"action": action, "score": first.advice.scores.get(option, 0.0) if has_choices else 1.0}
+			var entry: Dictionary = {"action": action, "score": first.ruling.scores.get(option, 0.0) if has_choices else 1.0}
 			decision.ranked.insert(0 if option == first.action else decision.ranked.size(), entry)
 	if decision.ranked.size() > 0:
 		decision.action = decision.ranked[0].action
@@ -1460,11 +1463,11 @@ func _step(place: int, mind: _Mind, last: _Mind, allowed: Variant) -> _Step:
 			permitted.append(_without_numbers(text))
 	var speakers: Array = _speakers(mind.state)
 	var memory: Array = mind.memory if last == null else last.memory
-	var ruling: _Ruling = _ruling(ranked, speakers, mind.state, permitted)
+	var ruling: _Ruling = _ruling(advice, speakers, mind.state, permitted)
 	mind.memory = _settle(ruling, advice, memory)
 	if _output.pace != null and speakers.size() > 0 and mind.memory[0] == ruling.first:
 		# A wait that the designer brought about is not one to make up for later.
-		var unaided: _Ruling = _ruling(ranked, [], mind.state, permitted)
+		var unaided: _Ruling = _ruling(advice, [], mind.state, permitted)
 		if unaided.first != ruling.first:
 			mind.memory[1] = _settle(unaided, advice, memory)[1]
 	if axis == null:
@@ -1659,17 +1662,20 @@ func _speakers(state: Array) -> Array:
 	return speakers
 
 
-func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> _Ruling:
+func _ruling(advice: Dictionary, speakers: Array, state: Array, allowed: Variant) -> _Ruling:
+	var ranked: Array = advice.ranked
 	var ruling: _Ruling = _Ruling.new()
 	ruling.winner = _Candidate.new()
 	if speakers.size() == 0 and allowed == null and ranked.size() > 0:
 		ruling.options = ranked
+		ruling.scores = advice.scores
 		ruling.first = ranked[0]
 		return ruling
 	_candidates = []
 	_barred = {}
 	for action: Variant in ranked:
 		_candidates.append(_Candidate.new(action))
+		_candidates.back().share = advice.scores.get(action, 0.0)
 	for place: int in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options: Dictionary = {}
@@ -1678,8 +1684,12 @@ func _ruling(ranked: Array, speakers: Array, state: Array, allowed: Variant) -> 
 			if ruling.first == null:
 				ruling.first = candidate.action
 				ruling.winner = candidate
-			options[candidate.action] = true
+			options[candidate.action] = options.get(candidate.action, 0.0) + candidate.share
 	ruling.options = options.keys()
+	for option: Variant in options:
+		var own: float = advice.scores.get(option, 0.0)
+		# Godot 3's `max` would round it to single precision.
+		ruling.scores[option] = options[option] if options[option] > own else own
 	return ruling
 
 
@@ -1751,12 +1761,14 @@ func _bar_part(part: Dictionary, named: _Candidate) -> void:
 		if values[place] != part.value:
 			continue
 		var old: _Candidate = _candidates[place]
+		var replacement: _Candidate = null
 		if named != null:
-			_strike(place, _changed(old, named.action, named.source))
+			replacement = _changed(old, named.action, named.source)
 		elif other != null:
-			_strike(place, _Candidate.new(_with_part(part, other, old.action), old.source))
-		else:
-			_strike(place, null)
+			replacement = _Candidate.new(_with_part(part, other, old.action), old.source)
+		if replacement != null:
+			replacement.share = old.share
+		_strike(place, replacement)
 
 
 func _set_part(wanted: String) -> void:
@@ -1780,7 +1792,7 @@ func _changed(candidate: _Candidate, named: String, source: int) -> _Candidate:
 
 
 func _settle(ruling: _Ruling, advice: Dictionary, memory: Array) -> Array:
-	var scores: Dictionary = advice.scores
+	var scores: Dictionary = ruling.scores
 	var pace: Variant = advice.pace
 	if ruling.winner.source == Source.DESIGNER or ruling.first == null:
 		return _after(ruling.first, pace, memory)

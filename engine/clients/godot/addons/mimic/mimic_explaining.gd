@@ -74,7 +74,7 @@ static func _intervention(runtime: Variant, step: Variant) -> String:
 	var speakers: Array = step.speakers.duplicate()
 	while not speakers.is_empty():
 		var last: Array = speakers.pop_back()
-		var without: Variant = runtime._ruling(advice.ranked, speakers, advice.state, step.permitted)
+		var without: Variant = runtime._ruling(advice, speakers, advice.state, step.permitted)
 		var agrees: bool = without.winner.source == ruling.winner.source and without.winner.amount == ruling.winner.amount
 		if without.first != ruling.first or not agrees:
 			return _says(last[0])
