@@ -33,6 +33,8 @@ codecs.register_error(MARK_DAMAGE, lambda error: (f"\ufffd{DAMAGE_MARK * 4}\ufff
 # A crash leaves runs of zero bytes where the file system had not caught up.
 _CRASH_PADDING = re.compile(b"\0\0\0\0+")
 _ZEROS = re.compile("\0+")
+# A log that was piped from a console has the codes that coloured it.
+_COLOUR_CODE = "\x1b\\[[0-9;:]*[mK]"
 _NON_ASCII_WORD = re.compile(r"\w{0,20}[^\0-\x7f][^\s,;\"]{0,20}")
 
 
@@ -41,6 +43,7 @@ def detect_encoding(data: bytes, candidates: Sequence[str] = ENCODINGS) -> str |
     import chardet  # Slow to import, and not needed for sessions.
 
     written = _CRASH_PADDING.sub(b"", data) if 0 in data else data
+    written = re.sub(_COLOUR_CODE.encode(), b"", written) if b"\x1b" in written else written
     found = chardet.detect(written, include_encodings=candidates, max_bytes=len(written) or 1, compat_names=False)
     return found["encoding"]
 
@@ -120,13 +123,14 @@ class Text:
 
 
 def _without_padding(text: str) -> str:
-    """Drops the byte-order mark of each appended run, zeros at either end of a line, and those that end a string."""
+    """Drops byte-order marks, colour codes, zeros at either end of a line, and those that end a string."""
 
     def mark_or_drop(zeros: re.Match[str]) -> str:
         before, after = text[zeros.start() - 1 : zeros.start()], text[zeros.end() : zeros.end() + 1]
         return DAMAGE_MARK if len(zeros[0]) >= 4 and before not in "\r\n" and after not in "\r\n" else ""
 
     text = text.replace("\ufeff", "")
+    text = re.sub(_COLOUR_CODE, "", text) if "\x1b" in text else text
     return _ZEROS.sub(mark_or_drop, text) if "\0" in text else text
 
 
