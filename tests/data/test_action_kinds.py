@@ -214,3 +214,17 @@ def test_a_null_in_place_of_a_vector_is_no_part():
 def test_an_empty_object_that_comes_first_names_no_part():
     session = session_of([({"n": n}, {"steer": n / 64} if n else {}) for n in range(20)])
     assert [part.name for part in session.companion.layout.parts] == ["steer"]
+
+
+def test_codes_with_underscores_are_no_numbers():
+    session = session_of([({"x": n}, {"cell": f"{n // 3}_{n % 3}", "fire": n > 50}) for n in range(150)])
+    assert [part.kind for part in session.companion.layout.parts] == ["choice", "button"]
+
+
+@pytest.mark.parametrize("action", [["steer"], ["steer", "fire"]])
+def test_an_axis_cell_that_is_no_number_is_named(tmp_path, action):
+    odd = {3: "N/A", 5: "Brake", 7: "(0.7)", 9: "0.7-"}
+    rows = "".join(f"{n},{odd.get(n, 5 + n / 7)},{n > 5}\n" for n in range(60))
+    (path := tmp_path / "a.csv").write_text(f"x,steer,fire\n{rows}")
+    (warning,) = (each for each in imported(path, action=action).summary().warnings if "(0.7)" in each)
+    assert all(words in warning for words in ("“steer”", "2 pairs", "pair 7", "a.csv"))

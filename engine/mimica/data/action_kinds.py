@@ -8,7 +8,7 @@ with most values become axes. Words among an axis's numbers, such as Brake, stay
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,9 +21,10 @@ from mimica.data.action_shape import ActionShape, Field, PartKind, is_word
 from mimica.data.actions import NO_ACTION, NO_KEY, Action, ActionSchema, cell_columns, split_keys
 from mimica.data.axes import Axis
 from mimica.data.column_mapping import ColumnMapping
+from mimica.data.inference import BLANKS
 from mimica.data.pair_table import Mark, PairTable
 from mimica.data.rows import combined
-from mimica.data.schema import MISSING, Column, Feature, Floats, Kind
+from mimica.data.schema import MISSING, Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.values import MAX_ACTIONS, as_number, component_names, parse_boolean, parse_written_list
 from mimica.data.wording import is_range, listing
 from mimica.util.errors import MimicError
@@ -226,8 +227,9 @@ def _with_vectors(shape: ActionShape, lengths: Sequence[int], column: str) -> Ac
     return structs.replace(shape, fields=tuple(fields))
 
 
-def _whole(texts: Sequence[str]) -> list[_Cells]:
-    return [_with_numbers(Column(Feature("", Kind.CATEGORY, tuple(texts)), np.arange(len(texts))))]
+@functools.lru_cache(1)
+def _whole(texts: tuple[str, ...]) -> list[_Cells]:
+    return [_with_numbers(Column(Feature("", Kind.CATEGORY, texts), np.arange(len(texts))))]
 
 
 @functools.lru_cache(2)
@@ -241,10 +243,34 @@ def _cells_of(texts: tuple[str, ...], width: int, unpacks: bool) -> list[_Cells]
 def _with_numbers(texts: Column) -> _Cells:
     values = texts.feature.values
     try:
+        # NumPy is quicker, but would also take `3_4` and other scripts' digits for numbers.
+        if "_" in (letters := "".join(values)) or not letters.isascii():
+            raise ValueError
         numbers = np.array([text or "nan" for text in values], np.float64)
     except ValueError:
         numbers = np.array(list(map(as_number, values)), np.float64)
     return _Cells(texts, np.where(np.isfinite(numbers), numbers, np.nan)[texts.data])
+
+
+def _places_and_words(action: Column, layout: ActionLayout) -> tuple[list[_Cells], Mask]:
+    """Each place of the different actions, and which of those are one word with no parts."""
+    texts = action.feature.values
+    places = _cells_of(texts, layout.width, layout.unpacks) if layout.width > 1 or layout.unpacks else _whole(texts)
+    words = [action.feature.code(word) for word in (*layout.shape.words, NO_ACTION)]
+    return places, np.isin(np.arange(len(texts)), words)
+
+
+def unread_numbers(pairs: PairTable, layout: ActionLayout) -> Iterator[tuple[Part, Ints, str]]:
+    """Each axis with cells that are no number, word or blank, such as `0.7-`: their rows, and the first one's text."""
+    for part in layout.axes:
+        places, is_word = _places_and_words(pairs.action, layout)
+        texts, numbers = places[part.place]
+        others = np.unique(texts.data[np.isnan(numbers) & ~is_word]).tolist()
+        cells = ((code, texts.feature.values[code].strip().lower()) for code in others)
+        odd = [code for code, text in cells if text not in BLANKS and not is_axis_word(text)]
+        is_odd = np.isin(texts.data, odd) & ~is_word
+        if odd and len(rows := np.flatnonzero(pairs.action.map_codes(is_odd, False, np.bool_) & pairs.teaches())):
+            yield part, rows, str(texts.value(pairs.action.cell(rows[0])))
 
 
 def output_column(action: Column, output: Output) -> Column:
@@ -255,8 +281,7 @@ def output_column(action: Column, output: Output) -> Column:
     feature = Feature(output.name or action.name, Kind.CATEGORY)
     if not layout.axes:
         return action.recoded(feature, list(map(output.action_of, texts)))
-    places = _cells_of(texts, layout.width, layout.unpacks) if layout.width > 1 or layout.unpacks else _whole(texts)
-    is_word = np.isin(np.arange(len(texts)), [action.feature.code(word) for word in (*layout.shape.words, NO_ACTION)])
+    places, is_word = _places_and_words(action, layout)
     if output.part is None:
         numbers = {part.place for part in layout.axes}
         codes = [

@@ -1,12 +1,12 @@
 """What a session holds, for people."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from mimica.companion.companion import Companion
-from mimica.data.action_kinds import counts_in_ranges
+from mimica.data.action_kinds import counts_in_ranges, unread_numbers
 from mimica.data.action_layout import Part
 from mimica.data.action_ranges import RANGES_NOTE, ranges_note
 from mimica.data.actions import NO_ACTION
@@ -90,6 +90,7 @@ class Summary:
             warnings.insert(0, f"{set_aside_words(len(companion.config.set_aside))} {HOW_TO_RESTORE}")
         if companion.config.mapping.action and (blank := actions.get(NO_ACTION)):
             warnings.append(f"Shown but not learned from: {count(blank, 'pair')} with no action in the chosen columns.")
+        warnings += _unread_number_warnings(companion, history)
         if len(actions) == 1 and (imports or len(pairs) >= MIN_PAIRS_TO_WARN):
             warnings.append(
                 f"There is only one action, “{next(iter(actions))}”, so the companion will always choose it. "
@@ -150,6 +151,16 @@ class Summary:
 def set_aside_words(taught: int, verb: str = "") -> str:
     verb = verb or ("is" if taught == 1 else "are")
     return f"{taught:,} of your verdicts and rules {verb} set aside, since the actions are no longer the same."
+
+
+def _unread_number_warnings(companion: Companion, history: History) -> Iterator[str]:
+    for part, rows, text in unread_numbers(companion.whole, companion.layout):
+        row = companion.rows.in_session(int(rows[0]))
+        log = next((f", from {span.name}" for span in history.imported_spans() if span.first <= row < span.end), "")
+        yield (
+            f"“{part.title}” is not learned from {count(len(rows), 'pair')} where it is not a number, such as "
+            f"“{text[:40]}” in pair {row:,}{log}. Write its numbers as 0.5 or -0.5."
+        )
 
 
 def _warnings_of_imports(imports: Sequence[LogImported], history: History) -> list[str]:
