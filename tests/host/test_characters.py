@@ -65,3 +65,18 @@ def test_a_followed_log_names_them_as_a_file_does(path, tmp_path, kind):
         eventually(lambda: wire.sync()["pairs"] == 100)
         assert [wire.ask(HURT, character=name)["action"] for name in ("healer", "fighter")] == ["Heal", "Attack"]
     assert Session.open(path).history.characters() == {"healer": 40, "fighter": 40, "": 20}
+
+
+def test_the_character_column_comes_before_the_field_in_every_message(path, tmp_path):
+    with Session.open(path, create=True) as session:
+        session.import_log(write_table(tmp_path / "party.csv", "class"), character_column="class")
+    state = HURT | {"class": "healer"}
+    with serving(path, "--port", "0") as host, Wire(host.port) as wire:
+        wire.send({"state": state, "action": "Heal", "character": "fighter"})
+        wire.sync()
+        assert wire.ask(state, character="fighter")["action"] == "Heal"
+        wire.send({"type": "verdict", "verdict": "reject", "state": state, "action": "Heal", "character": "fighter"})
+        wire.sync()
+    session = Session.open(path)
+    assert session.history.characters()["healer"] == 41
+    assert [len(session.companion_for(name).verdicts) for name in ("healer", "fighter")] == [1, 0]

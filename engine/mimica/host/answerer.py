@@ -169,7 +169,7 @@ class Answerer:
         """Check an ask and assign its episode now, since that may end while the ask waits for a learner."""
         companion = self._scheduler.companion
         state = self._validator.query(ask.state, companion.config.mapping, companion.lists, asker.warn)
-        character = ask.character or character_in(state, companion.config.mapping)
+        character = character_in(state, companion.config.mapping, ask.character)
         state = self.as_asked(state, character)
         self._validator.warn_if_unknown(character, asker.warn)
         allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)

@@ -114,7 +114,7 @@ class MessageHandler:
             )
         else:
             state = (decided := self._answerer.decision_numbered(message.decision or 0)).state
-        character = message.character or (decided.character if decided else character_in(state, self._mapping))
+        character = character_in(state, self._mapping, message.character or (decided.character if decided else ""))
         self._validator.add_character(character, warn)
         companion = self._scheduler.companions[character]
         with _as_bad_field():
