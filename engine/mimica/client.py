@@ -11,11 +11,13 @@ import base64
 import contextlib
 import dataclasses
 import enum
+import functools
 import itertools
 import json
 import logging
 import math
 import numbers
+import operator
 import os
 import selectors
 import socket
@@ -47,6 +49,7 @@ _NUMBERED = ("pair", "verdict", "episode")
 _QUESTIONS = ("ask", "sync")
 _DECLARATIONS = ("game", "features", "actions", "parts")
 _ACTION_FIELDS = ("action", "instead", "allowed", "actions")
+_NO_KEY = "no key"
 # Losing one of these would change what the other lines mean.
 _NEVER_DROPPED = ("verdict", "episode")
 _EMPTY_STATE = (
@@ -772,6 +775,8 @@ def _plain(message: Mapping[str, Any]) -> dict[str, Any]:
     def copy(value: Any) -> Any:
         if next(count) > _MAX_VALUES:
             raise ValueError(f"it has more than {_MAX_VALUES} values")
+        if is_in_action and isinstance(value, enum.Flag):
+            return value.name or _flags_text(value)
         if isinstance(value, enum.Enum):
             return value.name
         if value is None or isinstance(value, (str, int)):
@@ -813,6 +818,12 @@ def _plain(message: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _flags_text(flags: enum.Flag) -> str:
+    """The name of flags that have none of their own, as when none is set."""
+    names = (name for name, flag in type(flags).__members__.items() if flag and flag in flags)
+    return "|".join(names) or _NO_KEY
+
+
 def _vector_names(value: Any) -> str:
     """The names of the parts of a vector such as pygame's, which is also a sequence. For anything else, nothing."""
     names = "xyzw"[: len(value)] if isinstance(value, Sized) and 2 <= len(value) <= 4 else ""
@@ -822,6 +833,9 @@ def _vector_names(value: Any) -> str:
 def _like(example: Any, value: Any) -> Any:
     """A value in the types of an example. Where it does not fit them, it stays as it is."""
     kind = type(example)
+    if isinstance(example, enum.Flag) and isinstance(value, str):
+        flags = [kind.__members__.get(name) for name in value.split("|") if name != _NO_KEY]
+        return value if None in flags else functools.reduce(operator.or_, flags, kind(0))
     if isinstance(example, enum.Enum):
         return kind.__members__.get(value, value) if isinstance(value, str) else value
     if not isinstance(value, (dict, list)):

@@ -168,3 +168,15 @@ def test_python_warns_of_a_flood_of_drops_once(stand_in, caplog):
             mimic.pair({"n": n}, "Count")
     assert mimic.dropped == 99
     assert caplog.messages.count("One pair was dropped: the buffer is full.") == 1
+
+
+def test_python_sends_flags_with_none_set_and_gives_any_back(tmp_path):
+    Held = enum.Flag("Held", "Jump Fire")
+    held = [Held(0), Held.Fire, Held.Jump | Held.Fire]
+    with Client(record_to=(log := tmp_path / "play.jsonl")) as mimic:
+        for number, flags in enumerate(held * 3):
+            mimic.pair({"x": number % 3}, flags)
+    (session := Session()).import_log(log)
+    for number, flags in enumerate(held):
+        (answer := Answer()).value = session.explain({"x": number}, "knn").value
+        assert answer.value_like(Held.Jump) == flags
