@@ -76,7 +76,9 @@ class MendedHabit(Job[Rematch | None]):
             self.banner.show_message(message, "accent", "Watch before and after", watch)
 
     def _allow_healing(self) -> None:
-        rule = drafts.rule(self.workspace.doc.companion, "always", Action.HEAL.value, f"{HEALTH} < {HURT}")
+        companion = self.workspace.doc.companion
+        health = companion.config.mapping.name_of(HEALTH)
+        rule = drafts.rule(companion, "always", Action.HEAL.value, f"{health} < {HURT}")
         self.workspace.draft.begin(Draft(rule))
         self._offer_again()
 

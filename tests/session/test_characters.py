@@ -12,6 +12,7 @@ from mimica.analysis.timeline import TimelineBuilder
 from mimica.analysis.versions import companion_at, current_version
 from mimica.cli import main
 from mimica.export import export
+from mimica.presentation.slide_content import moment_words
 from mimica.session.drafts import mute_player
 from tests.made import party
 
@@ -300,3 +301,26 @@ def test_choosing_characters_does_not_end_the_mute_of_the_unnamed_player(log):
     session.undo()
     session.mute(player="healer")
     session.choose_columns(default_character="fighter")
+
+
+def test_a_shipped_character_has_no_name_of_anothers_action(log, tmp_path):
+    (session := Session()).import_log(log, action_names={"Attack": "Smash", "Heal": "Mend"})
+    session.configure(derive=["previous action"])
+    session.add_rule("never", "Heal", "previous action is Mend", character="healer")
+    export(session.companion_for("healer"), shipped := tmp_path / "healer.json")
+    assert json.loads(shipped.read_text())["labels"]["Heal"] == "Mend" and "Smash" not in shipped.read_text()
+
+
+def test_an_exported_reinforcement_pair_is_its_verdicts_characters(tmp_path):
+    (session := Session()).import_log(write_table(tmp_path / "party.csv", "class"))
+    session.reject(HURT | {"class": "fighter"}, "Attack", instead="Block")
+    session.choose_columns(character_column="class")
+    session.character = None
+    export(session.view(), pairs := tmp_path / "pairs.jsonl", "reinforcement")
+    assert json.loads(pairs.read_text())["character"] == "fighter"
+
+
+def test_a_slide_names_a_step_by_the_sessions_row(log):
+    (session := Session()).import_log(log)
+    session.character = "fighter"
+    assert moment_words(session.timeline(), 25) == "at step 51"

@@ -10,6 +10,7 @@ from mimica import Session
 from mimica.cli import app
 from mimica.data.bookmarks import Bookmark
 from mimica.data.pair_table import Mark
+from mimica.export import export
 from mimica.util.errors import MimicError
 from tests.live import Wire, rows, serving
 from tests.made import differing_decisions
@@ -187,3 +188,16 @@ def test_a_part_that_only_a_removed_log_had_goes_with_it(tmp_path):
     assert session.explain({"x": 9}).value.keys() <= {"jump", "fire"}
     session.undo()
     assert [part.name for part in session.companion.layout.parts] == ["jump", "dance", "fire"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_a_part_that_only_a_removed_log_had_is_not_exported(tmp_path, kind):
+    session = Session()
+    for name, part in (("odd", "dance"), ("last", "fire")):
+        rows = [({"x": n}, {"jump": n > 4, part: n > 2}) for n in range(10)]
+        session.import_log(write(tmp_path / f"{name}.jsonl", rows))
+    session.remove_log("odd.jsonl")
+    export(session.companion, pairs := tmp_path / f"pairs.{kind}")
+    (again := Session()).import_log(pairs)
+    assert [part.name for part in again.companion.layout.parts] == ["jump", "fire"]
+    assert again.explain({"x": 3}).value == {"jump": False, "fire": True}

@@ -17,7 +17,7 @@ class CompanionVersion(msgspec.Struct, frozen=True, omit_defaults=True):
     untaught: bool = False
     """Without its verdicts, rules and mutes."""
     held_out: int | None = None
-    """A pair whose block of the recording it was not trained on."""
+    """The session's row of a pair whose block of the recording it was not trained on."""
 
 
 class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):

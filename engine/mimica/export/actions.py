@@ -29,14 +29,17 @@ from mimica.teaching.parts import for_output
 
 def whole_pairs(companion: Companion) -> PairTable:
     """The recorded pairs with their whole actions, and after them one pair for each verdict that reinforces."""
-    layout, recorded = companion.layout, companion.whole
-    if not layout.axes:
-        return companion.pairs
-    taught = [(v, action) for v in companion.config.reinforcing if (action := _taught_action(v, layout))]
+    layout, config = companion.layout, companion.config
+    if layout.axes:
+        recorded, taught = companion.whole, [(v, _taught_action(v, layout)) for v in config.reinforcing]
+    else:
+        actions = companion.reinforcement_pairs.action.texts()
+        recorded, taught = companion.recorded, list(zip(companion.reinforcing, actions, strict=True))
+    whose = ((config.with_its_character(verdict), action) for verdict, action in taught if action)
     pairs = PairTable.from_pairs(
-        [Pair(v.state, action, marks=v.pair_marks, character=v.character or None) for v, action in taught]
+        [Pair(v.state, action, marks=v.pair_marks, character=v.character or None) for v, action in whose]
     )
-    return recorded.concat_view(pairs.with_features(recorded.features)) if taught else recorded
+    return recorded.concat_view(pairs.with_features(recorded.features)) if len(pairs) else recorded
 
 
 def _taught_action(verdict: Verdict, layout: ActionLayout) -> str | None:
@@ -91,16 +94,17 @@ class ExportedActions:
         return self.layout.width > 1 or has_labels or bool(cuts_for(list(map(infer_kind, split_action(action))), None))
 
     @cached_property
-    def declared(self) -> list[DeclaredPart]:
-        """Each cell of an action. A set of keys is one cell."""
+    def declared(self) -> dict[int, DeclaredPart]:
+        """Each cell of an action by its place, less those that only other pairs fill. A set of keys is one cell."""
         if self.layout.is_key_set:
-            return [DeclaredPart("action", KEYS)]
+            return {0: DeclaredPart("action", KEYS)}
         kinds = {part.place: KEYS if part.key is not None else part.kind.value for part in self.layout.parts}
         names = {part.place: part.name for part in self.layout.parts}
-        return [
-            DeclaredPart(field.name or names[place], kinds.get(place, PartKind.CHOICE.value), field.path)
+        return {
+            place: DeclaredPart(field.name or names[place], kinds.get(place, PartKind.CHOICE.value), field.path)
             for place, field in enumerate(self.layout.shape.fields)
-        ]
+            if place not in dict(self.layout.lacking)
+        }
 
     @property
     def lost_in_a_table(self) -> list[str]:
@@ -132,10 +136,8 @@ class ExportedActions:
         is_empty = NO_KEY if not layout.is_key_set else None
         words = [text if text == is_empty or layout.is_word(text) else None for text in texts]
         spelled = ["" if word else self._cells_text(text) for text, word in zip(texts, words, strict=True)]
-        columns = [
-            (part.kind, self._column(part, cells))
-            for part, cells in zip(self.declared, cell_columns(spelled, layout.width), strict=False)
-        ]
+        cells = cell_columns(spelled, layout.width)
+        columns = [(part.kind, self._column(part, cells[place])) for place, part in self.declared.items()]
         return columns + [(WORD, self.column.recoded(Feature("action", Kind.CATEGORY), words))] * any(words)
 
     def _cells_text(self, text: str) -> str:

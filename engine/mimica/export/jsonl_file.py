@@ -70,7 +70,8 @@ def _about(actions: ExportedActions) -> dict[str, Any]:
         return {}
     if not (actions.by_part or is_nested):
         return {"action": actions.named.name}
-    return {"action": None if is_nested else actions.column.name, "parts": msgspec.to_builtins(actions.declared)}
+    parts = msgspec.to_builtins(list(actions.declared.values()))
+    return {"action": None if is_nested else actions.column.name, "parts": parts}
 
 
 def _needs_declaring(column: Column, stems: Collection[str]) -> bool:

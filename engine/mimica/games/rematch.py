@@ -33,7 +33,7 @@ MENDED = 0.25
 
 def needless_heals(timeline: Timeline) -> Mask:
     """The rows of a tower defence recording at which someone unhurt went to heal."""
-    health = timeline.played.by_name.get(HEALTH)
+    health = timeline.played.by_name.get(timeline.mapping.name_of(HEALTH))
     if not (health and health.is_number):
         return np.zeros(len(timeline), bool)
     return timeline.played.has_action(Action.HEAL.value) & (health.data >= UNHURT)

@@ -73,8 +73,9 @@ def moment_words(timeline: Timeline, row: int) -> str:
     """When a moment was, as in "at 03:12", with no word of pairs."""
     if row >= len(timeline):
         return "in a corrected situation"
-    t = float(timeline.played.t[row])
-    return f"at {clock(t)}" if abs(t) < 1e9 else f"at step {row:,}"
+    if abs(t := float(timeline.played.t[row])) < 1e9:
+        return f"at {clock(t)}"
+    return f"at {timeline.name(row)}" if timeline.decided(row) else f"at step {timeline.session_row(row):,}"
 
 
 def _heading(timeline: Timeline, row: int, edits: State, as_acted: bool) -> str:

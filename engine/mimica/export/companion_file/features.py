@@ -124,7 +124,7 @@ class FeatureTable:
         if output.part:
             actions = list(output.part.ranges)
         else:
-            renamed = (action for action, _ in companion.label.names)
+            renamed = (action for action, _ in companion.label.names if label_of(action) in tested)
             untaught = (each for label in tested for each in _labelled(label, companion.label.columns))
             played = companion.as_sent.actions if output.layout.is_plain else companion.recorded.actions
             combined = (action for action in _combinations(output) if companion.label(action) in tested)

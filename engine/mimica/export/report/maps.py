@@ -68,6 +68,7 @@ def map_of(scene: Scene, timeline: Timeline, row: int | None) -> SceneMap | None
 
     rows = {} if row is None else rows_in_scene(timeline.played, row, scene)
     shapes, labels, actor, key = [], [], None, {}
+    kinds = timeline.scenes.kinds | dict.fromkeys(each.kind for each in entities)
     for entity in sorted(entities, key=lambda each: each.kind.lower() in ROLES):
         x, y = WIDTH / 2 + (entity.x - left / 2 - right / 2) * scale, MARGIN + (entity.y - top) * scale
         if entity.kind.lower() == "label":
@@ -75,6 +76,6 @@ def map_of(scene: Scene, timeline: Timeline, row: int | None) -> SceneMap | None
         elif entity in rows and rows[entity] == row:
             actor = round(x, 1), round(y, 1)
         else:
-            shapes.append(_shape(entity.kind, timeline.scenes.kinds, x, y, radius))
-            key[entity.kind] = _shape(entity.kind, timeline.scenes.kinds, 6, 6, 5)
+            shapes.append(_shape(entity.kind, kinds, x, y, radius))
+            key[entity.kind] = _shape(entity.kind, kinds, 6, 6, 5)
     return SceneMap(round(height, 1), shapes, labels, actor, key)
