@@ -30,8 +30,14 @@ def _ask_for_settings(app: App) -> None:
     joined = doc.current.timelines.get("")
     actions = doc.current.summary.actions if not doc.layout.axes else joined.played.actions if joined else ()
     labels = {action: doc.label(action) for action in actions}
-    dialog = SettingsDialog(app.window, doc.companion.settings, doc.latest.recorded, labels)
-    dialog.accepted.connect(lambda: _configure(app, **dialog.chosen()))
+    shown = doc.companion.settings
+    dialog = SettingsDialog(app.window, shown, doc.latest.recorded, labels)
+
+    def save() -> None:
+        """Only what was changed, since a host may have come to ignore a column while the dialog was open."""
+        _configure(app, **{name: value for name, value in dialog.chosen().items() if value != getattr(shown, name)})
+
+    dialog.accepted.connect(save)
     dialog.open()
 
 

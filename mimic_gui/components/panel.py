@@ -103,6 +103,11 @@ class Panel(QDockWidget):
         """Whether it can be seen. Qt calls a panel visible even when another tab is in front of it."""
         return self.isVisible() and self._in_front
 
+    @property
+    def is_needed(self) -> bool:
+        """Whether it has to be kept up to date."""
+        return self.is_on_show
+
     def _note_tab(self, in_front: bool) -> None:
         self._in_front = in_front
         if in_front and self.doc.has_rows:
@@ -117,7 +122,7 @@ class Panel(QDockWidget):
 
     def refresh_if_stale(self) -> None:
         """Refresh it if need be, or if it is out of sight, drop its cache so that it keeps no old model alive."""
-        if not self.is_on_show:
+        if not self.is_needed:
             self._filled_from, self._is_stale = None, True
         elif self._is_stale:
             self._is_stale = False

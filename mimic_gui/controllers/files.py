@@ -76,6 +76,7 @@ class FileController:
     def _opened(self, request: Request) -> None:
         assert self.editor.document
         self.show_reading_notes(self.editor.document.notes)
+        self.merge(request.teaching)
 
     def ask_to_open(self) -> None:
         self._ask_for_logs("Open logs or a session", self.open_paths)
@@ -128,7 +129,7 @@ class FileController:
         videos = tuple(filter(is_video_name, paths))
         logs, taught = _logs_and_teaching([path for path in paths if path not in videos])
         if logs:
-            self.editor.open(Request(logs[0], others=tuple(logs[1:]), videos=videos), then=partial(self.merge, taught))
+            self.editor.open(Request(logs[0], others=tuple(logs[1:]), videos=videos, teaching=tuple(taught)))
         elif self.editor.document:
             self.add(paths)
         elif videos:

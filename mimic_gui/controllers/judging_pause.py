@@ -22,7 +22,8 @@ class JudgingPause:
         self._is_resuming = self._was_following = self._has_draft = False
         self._timer = QTimer(editor.queue.scheduler, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self._resume_if_done)
-        self.workspace.draft.changed.connect(self._draft_changed)
+        for signal in (self.workspace.draft.changed, self.workspace.doc.changed):
+            signal.connect(self._draft_changed)
         self.workspace.live.pause_changed.connect(self._pause_changed)
         editor.leaving.connect(self._resume)
 

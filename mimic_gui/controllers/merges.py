@@ -55,9 +55,11 @@ class MergeController:
             actions = {value: value for value in (*values, *companion.layout.shape.words)}
 
         def preview(merge: LikelyMerge) -> None:
+            learner = self._editor.workspace.learner.active
+
             def work(document: Document, progress: Progress) -> MergePreview | MimicError:
                 try:
-                    return document.session.preview_columns(document.learner, progress, **merge.choices)
+                    return document.session.preview_columns(learner, progress, **merge.choices)
                 except MimicError as error:
                     return error
 

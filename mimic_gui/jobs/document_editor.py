@@ -235,7 +235,7 @@ class DocumentEditor:
             return
         last = self._selected()
         self.leaving.emit()
-        workspace.open(snapshot)
+        workspace.reopen(snapshot)
         self._return_to(last)
 
     def show_character(self, name: str) -> None:

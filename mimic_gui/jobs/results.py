@@ -22,6 +22,7 @@ class ResultsJob(Job[InPlay]):
         self.in_play: InPlay | None = None
         """The latest that were worked out since the view was opened."""
         self._play_used: object = None
+        self._revision = 0
         workspace.view.switched.connect(self._forget_if_closed)
 
     def _forget_if_closed(self, left: View, view: View) -> None:
@@ -29,7 +30,7 @@ class ResultsJob(Job[InPlay]):
             self.reset()
 
     def reset(self) -> None:
-        self.in_play = None
+        self.in_play, self._revision = None, self._revision + 1
         self.invalidate()
 
     def _play(self) -> object:
@@ -40,10 +41,10 @@ class ResultsJob(Job[InPlay]):
         doc = self.workspace.doc
         if self.workspace.view.current not in View.REPORTS or not doc.has_rows:
             return None
-        return doc.source, self.workspace.learner.active, doc.companion.config.teaching, doc.is_live or self._play()
+        return self._revision, self.workspace.learner.active, doc.companion.config.teaching, doc.is_live or self._play()
 
     def is_outdated(self) -> bool:
-        return self.in_play is None or self._play() != self._play_used
+        return self._play() != self._play_used
 
     def rest_after(self, seconds: float) -> float:
         return max(LIVE_REST, REST_FACTOR * seconds) * self.workspace.doc.is_live

@@ -45,6 +45,8 @@ class Request:
     character: str | None = None
     videos: tuple[Path, ...] = ()
     """To go with its logs."""
+    teaching: tuple[Path, ...] = ()
+    """To be merged once it is open."""
 
 
 def open_document(

@@ -50,7 +50,7 @@ class Selection:
         self.past_models: dict[int | CompanionVersion, Companion] = {}
         self.bookmark: Bookmark | None = None
         """The one that led to the selection."""
-        self._prefers_now = False
+        self.prefers_now = False
 
     def rewind(self) -> None:
         """Go back to the first row, with no signal."""
@@ -106,7 +106,7 @@ class Selection:
     def select(self, row: int, edits: State | None = None, now: bool = False) -> None:
         """Stop following, and go to a row. With `now`, a decision is shown by today's companion."""
         self.follower = None
-        self._move(min(max(int(row), 0), len(self._doc.pairs) - 1), edits or {}, now or self._prefers_now)
+        self._move(min(max(int(row), 0), len(self._doc.pairs) - 1), edits or {}, now or self.prefers_now)
 
     def show_bookmark(self, bookmark: Bookmark, row: int, edits: State) -> None:
         self.follower = None
@@ -125,7 +125,7 @@ class Selection:
 
     def show_now(self, now: bool, from_now_on: bool = True) -> None:
         """Show the selected decision as it would be made now, or as it was made."""
-        self._prefers_now = now if from_now_on else self._prefers_now
+        self.prefers_now = now if from_now_on else self.prefers_now
         self._move(self.row, self.edits, now, self.bookmark)
 
     def _move(self, row: int, edits: State, now: bool, bookmark: Bookmark | None = None) -> None:
@@ -183,12 +183,12 @@ class Selection:
     def advance(self, row: int | None, known: int, paused: bool = False) -> None:
         """While following, go on from `row` to the latest moment that has come since the first `known` rows."""
         if self.following and (latest := self.following.next_row(self._doc.timeline, row, known, paused)) is not None:
-            self._move(latest, {}, self._prefers_now)
+            self._move(latest, {}, self.prefers_now)
 
     def follow_lane(self, row: int) -> None:
         """Move to another agent, without ceasing to follow."""
         self.follower = self.following and Follower(picked=True)
-        self._move(row, {}, self._prefers_now)
+        self._move(row, {}, self.prefers_now)
 
     def edit(self, feature: str, value: Value) -> None:
         """Change one value of the what-if."""

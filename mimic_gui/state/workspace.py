@@ -43,13 +43,24 @@ class Workspace:
             self.shown.recompute()
             self.doc.changed.emit()
             return
-        # A log of one action has no mistakes to show, and may be a single stretch, which leaves nothing to learn from.
-        self.shown.prefers_held_out = bool(snapshot.host) or len(snapshot.summary.actions) != 1
+        self.shown.prefers_held_out = _suits_held_out(snapshot)
         self.selection.follower = Follower() if snapshot.host and pair is None else None
         self.update(snapshot)
         if self.doc.has_rows and not self.selection.following:
             row = snapshot.timeline.row_of(pair, None)
             self.selection.select(_opening_row(snapshot.timeline) if row is None else row)
+
+    def reopen(self, snapshot: Snapshot) -> None:
+        """Start afresh on the same document. Unless it is for another character, the same companion stays on show."""
+        before, selection = self.doc.current, self.selection
+        held_out, now, was_following = self.shown.prefers_held_out, selection.prefers_now, selection.following
+        self.open(snapshot)
+        if snapshot.character == before.character:
+            selection.prefers_now = now
+            if not was_following:
+                selection.stop_following()
+            if _suits_held_out(snapshot) == _suits_held_out(before):
+                self.shown.prefer_held_out(held_out)
 
     def update(self, snapshot: Snapshot) -> None:
         """Take the result of a change, or more of a live game, and stay on the same moment unless following."""
@@ -86,6 +97,11 @@ class Workspace:
         self.draft.current, self.highlight.found = None, NO_ROWS
         self.pictures.clear()
         self.findings.reset()
+
+
+def _suits_held_out(snapshot: Snapshot) -> bool:
+    """A log of one action has no mistakes to show, and may be a single stretch, which leaves nothing to learn from."""
+    return bool(snapshot.host) or len(snapshot.summary.actions) != 1
 
 
 def _opening_row(timeline: Timeline) -> int:

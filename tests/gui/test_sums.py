@@ -76,6 +76,8 @@ def test_long_formulas_get_short_names_that_tell_them_apart():
 def test_settings_take_a_reaction_time_and_a_typed_sum(flying):
     flying.press("Ctrl+,")
     dialog = flying.dialog
+    with Session.open(flying.workspace.doc.current.saved_at) as meanwhile:
+        meanwhile.configure(k=9)
     dialog.reaction.setValue(2)
     dialog.typed.setText("height + 3 * rize")
     dialog.accept()
@@ -84,4 +86,4 @@ def test_settings_take_a_reaction_time_and_a_typed_sum(flying):
     dialog.accept()
     flying.wait_until_idle()
     settings = flying.workspace.doc.companion.settings
-    assert (settings.reaction, settings.derive) == (2, ("height + 3 × rise",))
+    assert (settings.reaction, settings.derive, settings.k) == (2, ("height + 3 × rise",), 9)

@@ -98,6 +98,11 @@ class PairsPanel(Panel):
         if self.doc.has_rows and self.is_on_show and (event.oldSize().width() >= WIDE) != (self.width() >= WIDE):
             self.refresh()
 
+    @property
+    def is_needed(self) -> bool:
+        """What a search finds is marked on the timeline, even while another tab is in front."""
+        return self.is_on_show or bool(self.filter.text() or self.conditions.conditions)
+
     def start_search(self) -> None:
         self.reveal()
         self.filter.start()
@@ -214,7 +219,8 @@ class PairsPanel(Panel):
         self.rows = np.flatnonzero(mask) if highlight is None else highlight.rows[mask[highlight.rows]]
         self.finding.setVisible(is_searching)
         self.filter.has_found = bool(len(self.rows)) and not note
-        workspace.highlight.set_found(self.rows if is_searching else self.rows[:0])
+        shown = int(np.searchsorted(self.rows, recorded))
+        workspace.highlight.set_found(self.rows[: shown if is_searching else 0])
         by_companion = by_companion or any(each.heading == "would" for each in self._by_heading)
         by_answer = self.kind.currentIndex() == DIFFERING or by_companion
         if by_companion and self.doc.is_live:
@@ -228,7 +234,6 @@ class PairsPanel(Panel):
         self.highlight.setVisible(highlight is not None)
         self.highlight_title.set_text(highlight.title if highlight else "", "accent")
         total = len(self.doc.pairs)
-        shown = int(np.searchsorted(self.rows, recorded))
         words = f"{recorded:,}" if shown == recorded else f"{shown:,} of {recorded:,}"
         if shown == recorded and (decisions := len(self.doc.timeline.decisions)):
             words = f"{recorded - decisions:,} + {decisions:,} ◆"

@@ -210,7 +210,7 @@ class TimelinePanel(Panel):
             self._show_scene(lanes, self._part_lanes.of(parts, roster, wanted, selected), least)
         self.plot.show_cursor(at, follow=at != self._row and not following)
         self._row = at
-        tip = f"Pairs are numbered from 0 to {len(timeline.pair_rows) - 1:,}."
+        tip = f"Pairs are numbered from 0 to {self.doc.current.history.pair_count - 1:,}."
         self.place.set_text("no lane has that name" if not wanted else "" if at is None else timeline.name(at), tip=tip)
         self.difference.setVisible(not self.doc.is_live)
 

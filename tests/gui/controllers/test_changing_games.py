@@ -3,7 +3,9 @@
 import pytest
 
 from mimic_gui.dialogs.sources import MUTE, REMOVE
+from mimic_gui.state.judging import choose_instead
 from mimica import Session
+from mimica.session import queries
 from tests.gui.designer import texts
 from tests.live import Wire
 from tests.session.test_merges import day, write
@@ -28,9 +30,11 @@ def merge_what_is_offered(designer):
     return said
 
 
-def test_a_renamed_feature_and_a_typo_are_offered_previewed_and_undone(week, tmp_path):
+def test_a_renamed_feature_and_a_typo_are_offered_previewed_and_undone(week, tmp_path, monkeypatch):
+    asked, preview = set(), queries.preview_merge
+    monkeypatch.setattr(queries, "preview_merge", lambda *given: asked.add(given[4]) or preview(*given))
     week.go_to(3)
-    week.press("R", "Return")
+    week.press("R", "Return", "2", "M")
     add(week, write(tmp_path / "tuesday.jsonl", day("health", "Atack", 1)))
     banner, doc = week.window.app.merges.banner, week.workspace.doc
     assert "“hp” stops as “health” starts" in banner.message.text()
@@ -38,6 +42,8 @@ def test_a_renamed_feature_and_a_typo_are_offered_previewed_and_undone(week, tmp
     assert doc.companion.feature_names == ("health", "gold") and "health" in doc.verdicts[0].state
     assert "“Atack” becomes “Attack” in 35 pairs" in merge_what_is_offered(week)
     assert set(doc.styles) == {"Heal", "Attack"} and not banner.isVisible()
+    assert asked == {week.workspace.learner.active} == {"knn"}
+    assert not week.workspace.shown.prefers_held_out
     week.press("Ctrl+Z")
     assert "merge Atack into Attack" in week.message and banner.isVisible()
     week.click(banner.dismiss)
@@ -89,3 +95,10 @@ def test_a_live_rename_is_offered_and_earlier_decisions_stay_as_they_were(week, 
         origin = week.window.app.docks.panels["origin"]
         assert ("that you have removed since" in origin.summary.text()) == (action == "Idle")
     assert origin.origin.rows.max() == 99
+    Session.open(workspace.doc.current.saved_at).choose_columns(merge_actions={"Attack": "Heal"})
+    week.until(lambda: workspace.doc.companion.config.mapping.merged_actions and not workspace.selection.pending)
+    assert workspace.selection.row == 101 and not workspace.selection.following
+    week.press("R")
+    assert (workspace.shown.answer, workspace.draft.current.base.action) == ("Attack", "Heal")
+    choose_instead(workspace, "Heal")
+    assert workspace.draft.current.base.verdict == "approve"

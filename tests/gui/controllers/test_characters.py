@@ -21,6 +21,7 @@ def test_a_second_log_brings_the_switch_and_each_is_taught_and_shipped(designer,
     designer.press("Return")
     assert designer.workspace.selection.row == 22
     assert doc.done(22) == "Attack" and doc.timeline.name(22) == "pair 25"
+    assert "from 0 to 119." in designer.timeline.place.toolTip()
     designer.press("A", "Return")
     designer.until(lambda: doc.verdicts)
     assert [(each.character, each.row) for each in Session.open(doc.current.saved_at).verdicts] == [("fighter", 25)]
@@ -40,6 +41,14 @@ def test_live_decisions_are_shown_by_the_character_that_made_them(designer):
         wire.send(*party())
         wire.sync()
         designer.until(lambda: workspace.doc.current.character == "healer")
+        app, switch = designer.window.app, designer.window.top_bar.character
+        designer.until(lambda: workspace.live.can_pause and workspace.doc.companion.trained_count)
+        for other in ("fighter", "healer"):
+            designer.press("R")
+            assert app.judging.is_holding, "the last draft went with its character"
+            designer.until(lambda: workspace.live.is_paused)
+            designer.pick(switch, other)
+            designer.until(lambda: not (workspace.draft.current or workspace.live.is_paused))
         with Session.open(workspace.doc.current.saved_at) as session:
             session.add_rule("pause", "Attack", character="fighter")
         wire.ask(HURT, character="healer")
@@ -48,6 +57,10 @@ def test_live_decisions_are_shown_by_the_character_that_made_them(designer):
         designer.until(lambda: (decided := workspace.selection.decided) and decided.number == caught)
         assert designer.window.top_bar.character.currentText() == "fighter" and designer.action == "Attack"
         assert not workspace.shown.rebuilt_differs
+        designer.press("Shift+R")
+        under_way = app.views.results_job.inputs()
+        app.views.results_job.reset()
+        assert app.views.results_job.inputs() != under_way, "another character's results must never be delivered"
 
 
 def test_live_play_from_before_the_characters_is_offered_to_one_of_them(designer):

@@ -42,3 +42,8 @@ def test_teaching_needs_play_and_may_be_dropped_with_it(designer, theirs, tmp_pa
     assert "Open the play first" in designer.message
     designer.drop(theirs, write_log(tmp_path / "play.jsonl", play(60)))
     assert len(designer.workspace.doc.verdicts) == 1
+    lines = [",".join(map(str, [*state.values(), action])) for state, action in play(60, seed=1)]
+    (table := tmp_path / "play.csv").write_text("\n".join(["health,gold,zone,armed,errand", *lines]))
+    designer.drop(theirs, table)
+    designer.click(designer.dialog.confirm)
+    assert designer.workspace.doc.source == table and len(designer.workspace.doc.verdicts) == 1

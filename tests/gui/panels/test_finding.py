@@ -44,6 +44,16 @@ def test_the_search_knows_each_columns_heading(designer, tmp_path):
     designer.press("Ctrl+Alt+B")
     rule = designer.workspace.draft.current.base
     assert (rule.action, [each.feature for each in rule.when]) == ("Heal", ["gold"])
+    designer.press("Return", "Ctrl+Shift+F")
+    search("would heal")
+    designer.wait_until_idle()
+    pairs.hide()
+    designer.window.app.docks.setFocus()
+    designer.press("Ctrl+Z")
+    designer.wait_until_idle()
+    assert designer.marked == [n for n in range(200) if would[n] == "Heal"]
+    designer.press("A", "Return", "Ctrl+Shift+F")
+    assert search("gold >= 0") == list(range(201)) and designer.workspace.highlight.found.max() == 199
 
 
 def test_reopening_returns_to_the_last_selection_unless_the_log_was_written_over(launch, tmp_path):
