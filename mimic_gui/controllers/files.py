@@ -287,7 +287,7 @@ class FileController:
     def _remove(self, source: Source) -> None:
         def report() -> None:
             words = f"Removed {source.name}, with its {source.size_words}."
-            self.banner.show_message(words, "accent", "Undo", partial(self.editor.step, back=True))
+            self.banner.show_message(words, "accent", "Undo", self.editor.undo_of_latest())
 
         self.editor.change(
             "The removal", lambda session, progress: session.remove_log(source.name, progress), then=report

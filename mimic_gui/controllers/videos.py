@@ -1,7 +1,6 @@
 """Adding a video to a log, finding it again, lining it up and taking it away."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from mimic_gui.controllers.docks import Docks
@@ -92,5 +91,7 @@ class VideoController:
             self._store(VideoChange(DRAFT, name, track.source.key), f"{name} has no video now. The file is untouched.")
 
     def _store(self, change: VideoChange, words: str) -> None:
-        report = partial(self._banner.show_message, words, "accent", "Undo", partial(self._editor.step, back=True))
+        def report() -> None:
+            self._banner.show_message(words, "accent", "Undo", self._editor.undo_of_latest())
+
         self._editor.change("The change to the video", lambda session, _: session.apply_all([change]), then=report)

@@ -307,6 +307,18 @@ class DocumentEditor:
         what = "Undo" if back else "Redo"
         self._store(what, lambda document, progress: document.step(back, was_queued, progress), then=report)
 
+    def undo_of_latest(self) -> Callable[[], None]:
+        """For an offer to undo what was just done. It never undoes a game's or a command's later change instead."""
+        meant = self.workspace.doc.current.history.change_log.undoable[-1:]
+
+        def undo() -> None:
+            if self.workspace.doc.current.history.change_log.undoable[-1:] == meant and not self.removed:
+                self.step(back=True)
+            else:
+                self.stepped.emit("Nothing was undone, because a later change has come. Undo takes that back first.")
+
+        return undo
+
     def _store(
         self,
         what: str,

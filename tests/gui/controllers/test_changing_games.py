@@ -70,6 +70,12 @@ def test_a_log_is_muted_removed_and_brought_back_from_the_list(week, tmp_path):
     assert (len(doc.timeline), week.workspace.selection.row) == (100, 55)
     week.click(week.window.app.banner.offer)
     assert (len(doc.timeline), week.workspace.selection.row) == (140, 95) and "Idle" in doc.styles
+    pick(REMOVE)
+    with Session.open(doc.current.saved_at) as elsewhere:
+        elsewhere.add_rule("never", "Heal")
+    week.until(lambda: doc.companion.config.rules)
+    week.click(week.window.app.banner.offer)
+    assert doc.companion.config.rules and "Nothing was undone" in week.message
 
 
 def test_a_live_rename_is_offered_and_earlier_decisions_stay_as_they_were(week, tmp_path):
