@@ -5,8 +5,11 @@ from pathlib import Path
 
 CLIENTS = Path(__file__).resolve().parents[1] / "engine" / "clients"
 ADD_ON = CLIENTS / "godot" / "addons" / "mimic"
-LEARNING = ("action_shape", "explaining", "fit", "job", "learning", "neighbours", "numbers", "pair_table", "saving")
-SCRIPTS = ("mimic", "mimic_companion", *(f"mimic_{name}" for name in (*LEARNING, "sums", "tree")))
+LEARNING = (
+    *("action_shape", "explaining", "fit", "job", "learning", "loading", "neighbours", "numbers", "pair_table"),
+    *("saving", "style_change", "sums", "tree"),
+)
+SCRIPTS = ("mimic", "mimic_companion", *(f"mimic_{name}" for name in LEARNING))
 """The add-on's scripts that Godot 3 gets too."""
 
 TYPE = r"[A-Za-z_][\w.]*(?:\[[\w.]+\])?"

@@ -1,10 +1,14 @@
 """How well a shipped companion learns another player, beside Mimic trained on the same pairs.
 
-Run it as `python -m tests.benchmarks.learning [match] [play] [time]`. The games need the `bench` extra.
+Run it as `python -m tests.benchmarks.learning [match] [change] [play] [time]`. The games need the `bench` extra.
+
+`match` and `play` give the pairs in a tight loop with no call of `learn`, so the last few hundred are not yet learned.
+`change` finishes learning after every 50 pairs, as a controller does between them.
 """
 
 import functools
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -18,12 +22,28 @@ import numpy as np
 from mimica import Session
 from tests.benchmarks.planted import _feature, _random_tree, _rule_list
 from tests.clients.csharp import PLAIN, csharp_command
-from tests.runtimes.learning import actions_in, asks, exported, match, pairs, results, session_from, start
+from tests.runtimes.learning import (
+    FINISH,
+    HOLD,
+    LOAD,
+    SAVE,
+    actions_in,
+    asks,
+    at_once,
+    exported,
+    match,
+    pairs,
+    results,
+    saved_pairs,
+    session_from,
+    start,
+)
 from tests.runtimes.players import LANGUAGES, PROGRAMS
 from tests.shared import LOGS
 
 LEARNERS, PAIRS, FRESH, LESSON = ("tree", "knn", "bayes"), 3000, 500, 36
 WORLDS, EPISODES, TIMINGS = 6, 10, 2
+BEFORE, SINCE, FEWER = 1500, 300, 150
 RECORDINGS = ("fighter.csv", "godot-car.json", "lander.csv", "pacman-2.arff", "torcs.csv", "unity-button.demo")
 
 
@@ -87,7 +107,7 @@ def recorded(entry):
 
 def files_of(world, folder):
     """For each learner: what is shipped, and Mimic's own companions to compare with."""
-    taught = {"shipped": world.shipped, "other": world.other, "both": world.shipped + world.other}
+    taught = {"shipped": world.shipped, "other": world.other, "fewer": world.other[:-FEWER]}
     sessions = {name: session_from(rows, folder) for name, rows in taught.items()}
     sessions["first"] = sessions["shipped"] if world.first is world.shipped else session_from(world.first, folder)
     return {learner: {name: exported(own, learner, folder) for name, own in sessions.items()} for learner in LEARNERS}
@@ -96,8 +116,9 @@ def files_of(world, folder):
 def measure(world, files):
     """Figures in points. The runtime gets its pairs in a tight loop, and `learn` is never called."""
     other, same = asks(world.fresh_other), asks(world.fresh_same)
-    scripts = {name: start(files[name]) + other for name in ("other", "both")}
+    scripts = {name: start(files[name]) + other for name in ("other", "fewer")}
     scripts["learned"] = start(files["shipped"]) + pairs(world.other) + other
+    scripts["finished"] = [FINISH, {"type": "episode"}, *other]
     scripts |= {n: start(files["first"]) + pairs(world.same[:n]) + same for n in (0, 50, 300, PAIRS)}
     if is_generated := world.first is world.shipped:
         low, high = np.quantile([state["feature 0"] for state, _ in world.other], [0.5, 0.9])
@@ -111,7 +132,11 @@ def measure(world, files):
     learned, before = match(own["learned"], world.fresh_other), match(own[0], world.fresh_same)
     figures = {"Match with the other style": learned}
     figures["Less Mimic's, trained on those pairs"] = learned - match(own["other"], world.fresh_other)
-    figures["Less Mimic's, trained on both styles"] = learned - match(own["both"], world.fresh_other)
+    finished = match(own["finished"], world.fresh_other)
+    figures["The same, once learning has finished"] = finished - match(own["other"], world.fresh_other)
+    # How far the measure moves by chance. The last frames of a log are only a few held keys.
+    drift = match(own["fewer"], world.fresh_other) - match(own["other"], world.fresh_other)
+    figures[f"Mimic's own match with {FEWER} fewer pairs, up or down"] = -abs(drift)
     for n in (50, 300, PAIRS):
         figures[f"Change after {n:,} more pairs of the same style"] = match(own[n], world.fresh_same) - before
     if is_generated:
@@ -127,13 +152,16 @@ def print_table(title, columns, rows):
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def by_match(folder):
+def _groups():
     entries = json.loads((LOGS / "manifest.json").read_text(encoding="utf-8")) if LOGS.exists() else []
-    groups = {
+    return {
         "Generated worlds": map(generated, range(WORLDS)),
         "Public logs": (recorded(entry) for entry in entries if entry["file"] in RECORDINGS),
     }
-    for group, worlds in groups.items():
+
+
+def by_match(folder):
+    for group, worlds in _groups().items():
         cells = defaultdict(lambda: defaultdict(list))
         for world in worlds:
             for learner, files in files_of(world, folder).items():
@@ -143,6 +171,45 @@ def by_match(folder):
                     cells[name][learner].append(figure)
         rows = {name: [f"{fmean(own):.1f} ({min(own):.1f})" for own in row.values()] for name, row in cells.items()}
         print_table(f"{group}: mean (worst)", LEARNERS, rows)
+
+
+def _gradually(rows):
+    return [message for at in range(0, len(rows), 50) for message in at_once(pairs(rows[at : at + 50]))]
+
+
+def measure_change(world):
+    """Figures in points, for a companion with no file, which has only its pairs to go by."""
+    figures, scripts = {}, {}
+    if world.first is world.shipped:
+        older, newer, fresh = world.same[:BEFORE], world.other[:SINCE], world.fresh_other
+        dice, names = random.Random(0), sorted({action for _, action in older})
+        slips = [(s, dice.choice(names) if dice.random() < 0.4 else a) for s, a in world.same[BEFORE:][: 2 * SINCE]]
+        middle = np.median([state["feature 0"] for state, _ in world.same])
+        here, there = ([row for row in world.same if (row[0]["feature 0"] > middle) == side] for side in (False, True))
+        unchanged = {"with slips in 40% of pairs": (older, slips), "in a new place": (here, there[: 2 * SINCE])}
+    else:
+        older = world.shipped[: len(world.other) // 2]
+        newer, fresh = world.other[len(older) :][:SINCE], world.other[len(older) + SINCE :][:FRESH]
+        unchanged = {"in the player's own log": ([], world.other)}
+    scripts["changed"] = start() + at_once(pairs(older)) + _gradually(newer) + asks(fresh)
+    scripts["newer"] = start() + at_once(pairs(newer)) + asks(fresh)
+    for name, (first, then) in unchanged.items():
+        scripts[name] = [*start(), *at_once(pairs(first)), *_gradually(then), SAVE]
+    own = results("csharp", scripts)
+    figures[f"Match, {SINCE} pairs after a change of style"] = match(own["changed"], fresh)
+    figures["The same from those pairs alone"] = match(own["newer"], fresh)
+    for name, (first, then) in unchanged.items():
+        figures[f"Pairs kept {name}"] = len(saved_pairs(own[name][-1])) / len(first + then)
+    return {name: 100 * share for name, share in figures.items()}
+
+
+def by_change(_folder):
+    for group, worlds in _groups().items():
+        each = [measure_change(world) for world in worlds]
+        columns = {name: [figures[name] for figures in each] for name in (each[0] if each else ())}
+        print_table(
+            group, ("Mean", "Worst"), {n: [f"{fmean(own):.1f}", f"{min(own):.1f}"] for n, own in columns.items()}
+        )
 
 
 def _demonstration(game, teach):
@@ -210,8 +277,9 @@ def by_time(folder):
             "pair": pairs(world.other[10:]),
             "decide": asks(world.fresh_other[:100]),
             "learn": pairs(world.same[:1]) + [{"type": "learn", "milliseconds": 1}] * 10,
-            "save": [{"type": "save"}] * 2,
-            "load": [{"type": "load"}],
+            "save": [SAVE],
+            "load": [HOLD, LOAD],
+            "rest": [FINISH],
         }
         scripts = {name: [each | {"timed": True} for each in own] for name, own in scripts.items()}
         with ThreadPoolExecutor(TIMINGS) as pool:
@@ -222,15 +290,12 @@ def by_time(folder):
         usual = (
             f"{np.median(own):.2f} ({own.max():.1f})" for own in (times["pair"], times["decide"], times["learn"][1:])
         )
-        rows[language] = [
-            *usual,
-            "{1:.0f} ({0:.0f})".format(*times["save"]),
-            f"{times['load'][0]:.0f}",
-        ]
-    print_table("Milliseconds: median (longest)", ("`pair`", "`decide`", "`learn(1)`", "Save", "Load"), rows)
+        rows[language] = [*usual, *(f"{times[name][-1]:.0f}" for name in ("save", "load", "rest"))]
+    columns = ("`pair`", "`decide`", "`learn(1)`", "Save", "Load", "Left to later frames")
+    print_table("Milliseconds: median (longest)", columns, rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("match", "play", "time"):
-            {"match": by_match, "play": by_play, "time": by_time}[part](scratch)
+        for part in sys.argv[1:] or ("match", "change", "play", "time"):
+            {"match": by_match, "change": by_change, "play": by_play, "time": by_time}[part](scratch)

@@ -16,7 +16,8 @@ from tests.made import session_of
 
 @contextlib.contextmanager
 def controller(language, folder, port):
-    command = [*csharp_command(*PLAIN, PROGRAMS / "Controller.cs", language=language), "companion.json", str(port)]
+    program = csharp_command(*PLAIN, PROGRAMS / "Controller.cs", language=language)
+    command = ["env", f"MIMIC_PORT={port}", *program, "companion.json"]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
 
         def call(*lines):

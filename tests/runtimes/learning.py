@@ -12,6 +12,8 @@ from tests.clients.godot import copy_program, godot_command
 from tests.runtimes.players import PROGRAMS, run
 
 FINISH = {"type": "learn", "milliseconds": 10**6}
+HOLD = {"type": "learn", "milliseconds": 0}
+SAVE, LOAD = {"type": "save"}, {"type": "load"}
 
 
 class Result(NamedTuple):
@@ -21,6 +23,15 @@ class Result(NamedTuple):
 
 def pairs(rows, **more):
     return [{"type": "pair", "state": state, "action": action, **more} for state, action in rows]
+
+
+def held(script):
+    """Pairs that are left to a later `learn`, which costs less than a slice of work with each."""
+    return [message for at in range(0, len(script), 200) for message in (HOLD, *script[at : at + 200])]
+
+
+def at_once(script):
+    return [*held(script), FINISH]
 
 
 def asks(rows, **more):
@@ -59,6 +70,10 @@ def results(language, scripts):
         run(command, folder)
         written = (Result(*json.loads(line)) for line in (folder / "answers.jsonl").read_bytes().splitlines())
         return {name: [next(written) for _ in script] for name, script in scripts.items()}
+
+
+def saved_pairs(result):
+    return [(line["state"], line["action"]) for line in map(json.loads, result.value.splitlines()) if "state" in line]
 
 
 def actions_in(own, count):

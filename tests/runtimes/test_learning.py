@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import random
 from pathlib import Path
 
@@ -10,13 +11,29 @@ import pytest
 from mimica import Session
 from tests.clients.godot import godot_command
 from tests.made import play
-from tests.runtimes.learning import FINISH, actions_in, asks, exported, match, pairs, results, session_from, start
+from tests.runtimes.learning import (
+    FINISH,
+    HOLD,
+    LOAD,
+    SAVE,
+    actions_in,
+    asks,
+    at_once,
+    exported,
+    held,
+    match,
+    pairs,
+    results,
+    saved_pairs,
+    session_from,
+    start,
+)
 from tests.runtimes.players import LANGUAGES, run
 
 FROZEN = Path(__file__).parents[1] / "fixtures" / "companions"
 LEARNERS = ("tree", "knn", "bayes", "mlp")
 EXPLAINED = ("format-1", "format-1-paper", "format-2-axes")
-SAVE, LOAD, PROBLEMS = ({"type": name} for name in ("save", "load", "problems"))
+PROBLEMS = {"type": "problems"}
 
 
 def restyled(rows):
@@ -41,10 +58,14 @@ def zigzag(count, actions):
     return [({"noise": place % 5}, actions[place % 3]) for place in range(count)]
 
 
-def at_once(script):
-    """Pairs that are learned in one go, which costs less than a slice of work with each."""
-    held = [[{"type": "learn", "milliseconds": 0}, *script[at : at + 200]] for at in range(0, len(script), 200)]
-    return [*(message for part in held for message in part), FINISH]
+def leaning(count, reach):
+    """A cart that moves smoothly, with a pole that leans up to so far."""
+    dice = random.Random(count)
+    draws = ((dice.uniform(-reach, reach), dice.uniform(0, 100)) for _ in range(count))
+    return [
+        {"x": round(math.sin(at / 10), 3), "lean": round(lean, 3), "health": round(health)}
+        for at, (lean, health) in enumerate(draws)
+    ]
 
 
 FIRST, OTHER, FRESH = play(600), restyled(play(300, 1)), restyled(play(60, 2))
@@ -54,6 +75,12 @@ HURT = [row for row in play(100, 3) if row[0]["health"] < 42]
 DANCES = [(state | {"health": 90 + state["health"] / 10}, "Dance") for state, _ in play(66, 4)]
 JUDGED = {"health": 80.5, "gold": 150.0, "zone": "north", "armed": True}
 PAD = padded(60, 2, -1)
+STEERED = [
+    (state, "Heal" if state["health"] < 30 else "Left" if state["lean"] < 0 else "Right") for state in leaning(300, 1)
+]
+CONTRARY = [(state, "Right" if state["lean"] < 0 else "Left") for state in leaning(150, 0.2) if state["health"] > 40]
+TILTED = [({"x": 0.5, "lean": 0.9, "health": 80.0}, "Left"), ({"x": 0.5, "lean": 0.1, "health": 5.0}, "Heal")]
+SLIPS = [(state, "Wait" if place % 3 == 0 else action) for place, (state, action) in enumerate(play(100, 6))]
 MORE_PARTS = with_more_parts(padded(200, 1, 1))
 
 
@@ -69,6 +96,7 @@ def files(tmp_path_factory):
     made["pad"] = exported(session, "tree", folder)
     session.add_rule("never", "fire=true", "x > 0.6")
     made["ruled pad"] = exported(session, "tree", folder)
+    made["steered"] = exported(session_from(STEERED, folder), "tree", folder)
     session = session_from(zigzag(60, "ABC"), folder)
     session.configure(derive=["previous action"])
     return made | {"history": exported(session, "tree", folder)}
@@ -89,21 +117,27 @@ def scripts(files):
     return {
         **{name: start(files[name]) + taught + asks(FRESH, explain=True) for name in ("knn", "bayes", "mlp")},
         "tree": start(files["tree"]) + pairs(with_secret) + asks(FRESH, explain=True),
-        "save": [SAVE, *asks(FRESH + USUAL)],
+        "save": [FINISH, SAVE, *asks(FRESH + USUAL)],
         "load": [*start(files["tree"]), LOAD, PROBLEMS, SAVE, *asks(FRESH + USUAL)],
         "forget": [{"type": "forget"}, *asks(USUAL, explain=True)],
-        "other export": [*start(files["pad"]), LOAD, SAVE, *start(files["bayes"]), LOAD, *asks(FRESH)],
+        "other export": [*start(files["bayes"]), HOLD, LOAD, *asks(FRESH)],
+        "while loading": [*pairs(FRESH[:1]), SAVE],
+        "other game": [*start(files["steered"]), *at_once(pairs(CONTRARY)), SAVE, LOAD | {"text": frozen}, SAVE],
+        "contrary": asks(TILTED),
+        "slips": [*start(), *at_once(pairs(FIRST[:100] + SLIPS)), {"type": "episode"}, SAVE],
+        "new style": [*at_once(pairs(OTHER[:110])), SAVE, *asks(FRESH)],
+        "discarded": [{"type": "episode", "discard": True}, SAVE],
         "no file": start() + asks(FRESH[:1]) + taught + asks(FRESH),
-        "version 1": start(FROZEN / "format-1.json") + at_once(pairs(OTHER)) + asks(FRESH),
+        "version 1": start(FROZEN / "format-1.json") + at_once(pairs(OTHER[:100])) + asks(FRESH),
         "same": start(files["tree"]) + at_once(pairs(play(50, 5))) + asks(USUAL, explain=True),
         "unshown": start(files["tree"]) + at_once(pairs(restyled(HEALTHY))) + asks(HEALTHY + HURT),
         "new action": start(files["bayes"]) + at_once(pairs(FIRST + DANCES[:36])) + asks(DANCES[36:] + HURT),
         "history": start(files["history"]) + at_once(pairs(zigzag(60, "CBA"))) + asks(zigzag(9, "CBA")),
         "pad": start(files["pad"]) + at_once(pairs(padded(400, 1, -1))) + asks(PAD, explain=True),
-        "pad, no file": [*start(), *at_once(pairs(padded(400, 1, -1))), SAVE, *start(), LOAD, *asks(PAD)],
+        "pad, no file": [*start(), *held(pairs(padded(400, 1, -1))), SAVE, *start(), LOAD, *asks(PAD)],
         "pad verdict": [*asks(PAD[:1]), {"type": "reject", "instead": {"steer": 0.125}}, *asks(PAD[:1])],
         "new parts": [
-            *(*start(files["ruled pad"]), PROBLEMS, *at_once(pairs(MORE_PARTS)), PROBLEMS, SAVE),
+            *(*start(files["ruled pad"]), PROBLEMS, *held(pairs(MORE_PARTS)), PROBLEMS, SAVE),
             *(*start(files["ruled pad"]), LOAD, *asks(PAD, explain=True)),
         ],
         "new part verdict": [*asks(PAD[:1]), {"type": "reject", "instead": {"dash": True}}, *asks(PAD[:1])],
@@ -117,7 +151,7 @@ def scripts(files):
             *({"type": "reject"}, ask),
         ],
         "ruled": start(files["ruled"]) + taught + asks([(JUDGED | {"zone": "east", "health": 9}, 0)], explain=True),
-        "capped": [*start(), {"type": "max_pairs", "pairs": 40}, *at_once(pairs(FIRST[:60] + OTHER[:40])), SAVE],
+        "capped": [*start(), {"type": "max_pairs", "pairs": 40}, *held(pairs(FIRST[:60] + OTHER[:40])), SAVE],
         **{name: start(FROZEN / f"{name}.json") + explained(name) for name in EXPLAINED},
         "frozen": [*start(), LOAD | {"text": frozen}, *asks(FRESH)],
         "damaged": [PROBLEMS, LOAD | {"text": "\x01 no save"}, *asks(FRESH)],
@@ -222,11 +256,11 @@ def test_a_players_verdict_holds_in_its_state_below_the_designers_rules(ran):
 def test_a_save_gives_the_same_decisions_and_the_same_save(ran):
     count = len(FRESH + USUAL)
     assert actions_in(ran["load"], count) == actions_in(ran["save"], count)
-    assert [each.value for each in ran["load"][1:4]] == ["", [], ran["save"][0].value]
+    assert [each.value for each in ran["load"][1:4]] == ["", [], ran["save"][1].value]
 
 
 def test_a_save_opens_in_mimic_and_has_no_ignored_column(ran, files, tmp_path):
-    (tmp_path / "learned.jsonl").write_text(text := ran["save"][0].value, encoding="utf-8")
+    (tmp_path / "learned.jsonl").write_text(text := ran["save"][1].value, encoding="utf-8")
     session = Session()
     assert session.import_log(tmp_path / "learned.jsonl") == []
     table = session.companion.recorded
@@ -241,16 +275,37 @@ def test_a_damaged_save_is_reported(ran):
     assert ran["cut"][0].value == "" and "is damaged at line" in problem and "The rest were loaded" in problem
 
 
+def test_a_change_of_style_sets_older_pairs_aside_unless_its_episode_is_discarded(ran):
+    assert saved_pairs(ran["slips"][-1]) == FIRST[:100] + SLIPS
+    kept = saved_pairs(ran["new style"][-len(FRESH) - 1])
+    assert 100 <= len(kept) <= 115 and kept[-100:] == OTHER[10:110]
+    assert match(ran["new style"], FRESH) == 1
+    assert ran["discarded"][-1].value == ran["slips"][-1].value
+
+
+def test_a_contrary_way_of_steering_gives_way_but_a_choice_for_another_situation_stays(ran):
+    assert match(ran["contrary"], TILTED) == 1
+
+
+def test_a_pair_and_a_save_that_come_while_it_loads_lose_nothing(ran):
+    assert saved_pairs(ran["while loading"][-1]) == OTHER + FRESH[:1]
+
+
+def test_another_games_save_changes_nothing(ran):
+    before, refusal, after = (each.value for each in ran["other game"][-3:])
+    assert refusal.startswith("That save is from another game") and after == before
+
+
 def test_it_keeps_only_the_latest_pairs(ran):
-    _, *lines = map(json.loads, ran["capped"][-1].value.splitlines())
-    assert [(line["state"], line["action"]) for line in lines] == OTHER[:40]
+    assert saved_pairs(ran["capped"][-1]) == OTHER[:40]
 
 
 def test_both_languages_learn_and_say_the_same(played_in):
     for name in ("knn", "bayes", "mlp", "load", "pad", "pad, no file", "new action", "verdicts", *EXPLAINED):
         csharp, godot = ([each.value for each in played_in(own)[name] if type(each.value) is list] for own in LANGUAGES)
         assert [each[::2] for each in csharp] == [each[::2] for each in godot], name
-    assert played_in("csharp")["capped"][-1].value == played_in("godot4")["capped"][-1].value
+    for name, place in (("capped", -1), ("new style", -len(FRESH) - 1)):
+        assert played_in("csharp")[name][place].value == played_in("godot4")[name][place].value
 
 
 def test_the_gdscript_runtime_still_plays_as_one_file(files, tmp_path):
@@ -266,10 +321,11 @@ def test_the_gdscript_runtime_still_plays_as_one_file(files, tmp_path):
 
 
 def test_godot_3_learns_too(files):
-    own, added = scripts(files), ("new parts", "new part verdict", "renamed")
+    own, added = scripts(files), ("new parts", "new part verdict", "renamed", "slips", "new style", "discarded")
     ran = results("godot3", {name: own[name] for name in ("knn", "bayes", "pad, no file", "pad verdict", *added)})
     assert match(ran["knn"], FRESH) >= 0.95 and match(ran["bayes"], FRESH) >= 0.95
     assert "learned in this game" in ran["knn"][-1].value[2] + ran["knn"][-2].value[2]
     test_it_learns_a_stick_and_a_button(ran, "pad, no file")
     test_a_part_that_the_file_lacks_keeps_the_actions_shape_and_the_designers_rule(ran)
     test_a_renamed_feature_is_reported_once_and_a_blank_one_is_not(ran)
+    test_a_change_of_style_sets_older_pairs_aside_unless_its_episode_is_discarded(ran)

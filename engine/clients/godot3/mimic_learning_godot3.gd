@@ -7,14 +7,17 @@ const ActionShape = preload("mimic_action_shape_godot3.gd")
 const Explaining = preload("mimic_explaining_godot3.gd")
 const Fit = preload("mimic_fit_godot3.gd")
 const Job = preload("mimic_job_godot3.gd")
+const Loading = preload("mimic_loading_godot3.gd")
 const Numbers = preload("mimic_numbers_godot3.gd")
 const Saving = preload("mimic_saving_godot3.gd")
+const StyleChange = preload("mimic_style_change_godot3.gd")
 
 const MAX_FEATURES = 256
 const MAX_VERDICTS = 256
 const MAX_PLAYERS = 1024
 const MAX_LOOKS = 1000
 const LONGEST_TEXT = 200
+const PAIRS_LOADED_AT_ONCE = 100
 const VERDICT_AGENT = "verdicts"
 # Work is counted in values looked at, and not in time, so that every machine learns the same.
 const WORK_IN_PAIR = 12000
@@ -32,8 +35,11 @@ class _Example:
 	var agent = ""
 	var time = NAN
 	var starts_episode = false
+	var is_loaded = false
 	# It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
 	var number = 0
+	# The number of the latest pair when a change of style set it aside, if one has.
+	var outdated_at = ALL
 	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line = ""
 	var ending = ""
@@ -44,8 +50,10 @@ class _Example:
 
 
 # The fits of the latest pairs. Short spans catch a change of habit that older pairs would outvote.
+# The last span has no fits, and watches for a change of style.
 class _Span:
 	var size = 0
+	var watches = false
 	var fits = []
 	# How many changes and finished fits beneath it there had been when its last refit began.
 	var begun = 0
@@ -54,6 +62,7 @@ class _Span:
 	var spent = 0
 	var job = null
 	var making = []
+	var change = null
 
 
 var examples = []
@@ -63,6 +72,10 @@ var checksum = null
 var has_too_many_actions = false
 
 var _runtime = null
+# Pairs from before a change of style. They come back if the episode that showed the change is discarded.
+var _outdated = []
+# The rest of a save, which `learn` takes up before it refits.
+var _loading = null
 var _shape = null
 # With a file: the parts that the player has used, which the file may lack.
 var _parts = ActionShape.new()
@@ -124,7 +137,9 @@ func learn(milliseconds):
 
 
 func forget():
+	_loading = null
 	examples = []
+	_outdated = []
 	verdicts = []
 	_players = {}
 	if _shape != null:
@@ -145,28 +160,95 @@ func end_episode(agent, discard = false):
 		_episode_starts.erase(agent)
 
 
-# The fits that are finished go on answering until the next ones are.
 func _drop_episode(agent):
 	var others = []
-	for example in examples:
+	var first = ALL
+	for example in _outdated + examples:
 		if (agent != "" and example.agent != agent) or example.number < _episode_starts.get(example.agent, ALL):
 			others.append(example)
-	if others.size() == examples.size():
+		elif first == ALL:
+			first = example.number
+	if first == ALL:
 		return
+	_outdated = []
+	examples = []
+	for example in others:
+		if example.outdated_at < first:
+			_outdated.append(example)
+		else:
+			example.outdated_at = ALL
+			examples.append(example)
+	_refit_all()
+
+
+func _set_aside_before(first):
+	var count = examples.find(first)
+	if count <= 0:
+		return
+	for place in count:
+		examples[place].outdated_at = _last_number
+		_outdated.append(examples[place])
+	examples = Numbers.picked(examples, range(count, examples.size()))
+	_refit_all()
+
+
+# The fits that are finished go on answering until the next ones are.
+func _refit_all():
 	_changes += examples.size()
-	examples = others
 	for span in _spans:
 		span.job = null
 	drop_oldest()
 
 
 func saved():
-	work(ALL, true)
+	_go_on_loading(ALL)
 	return Saving.text_of(_runtime.get_ref(), self)
 
 
 func load_saved(text):
-	return Saving.take_up(_runtime.get_ref(), self, text)
+	var runtime = _runtime.get_ref()
+	var loading = Loading.new()
+	var trouble = loading.open(runtime, self, text)
+	if trouble != "":
+		return trouble
+	forget()
+	loading.read_verdicts(runtime, self)
+	var first = loading.lines.size() - verdicts.size() - PAIRS_LOADED_AT_ONCE
+	if first > 0 and _calls_left_to_learn > 0:
+		loading.start_at(first)
+		while loading.read_line(runtime, self):
+			pass
+		_take_loaded(loading.examples)
+		work(ALL, true)
+		loading.start_at(0)
+		_loading = loading
+	else:
+		_loading = loading
+		work(ALL, true)
+	return ""
+
+
+# Returns the work that is left over.
+func _go_on_loading(amount):
+	while _loading != null and amount > 0:
+		var loading = _loading
+		amount -= WORK_IN_A_TURN
+		if not loading.read_line(_runtime.get_ref(), self) and loading == _loading:
+			_loading = null
+			_take_loaded(loading.examples)
+			if loading.damage() != "":
+				_runtime.get_ref()._report(loading.damage())
+	return amount
+
+
+# They take the place of any that were loaded before, and come before those that the game has given since.
+func _take_loaded(loaded):
+	for example in examples:
+		if not example.is_loaded:
+			loaded.append(example)
+	_outdated = []
+	examples = loaded
+	_refit_all()
 
 
 func explanation(steps):
@@ -175,9 +257,10 @@ func explanation(steps):
 
 func _drop_fits():
 	_spans = []
-	for size in [ALL, 400, 48]:
+	for size in [ALL, 400, 48, StyleChange.PAIRS]:
 		_spans.append(_Span.new())
 		_spans.back().size = size
+	_spans.back().watches = true
 	_changes = examples.size()
 
 
@@ -219,10 +302,10 @@ func taught(action):
 		else:
 			runtime._take_up_actions(file)
 			runtime._minds = {}
-			_players = {}
 			_drop_fits()
 	elif _shape == null and _parts.grow(runtime, action):
 		var axes = _parts.add_to(runtime._layout)
+		_shapes += 1
 		if axes.size() > 0:
 			var words = "The companion's file has no axis for %s, so it plays without that."
 			runtime._report(words % runtime._some_of(axes) + " Teach it in Mimic, and export the companion again.")
@@ -238,7 +321,9 @@ func _add(values, action, agent, time):
 		example.line = Saving.pair_line(runtime, example)
 		if agent != VERDICT_AGENT:
 			_number(example)
-		keep(example)
+		prepare(example, _players)
+		examples.append(example)
+		drop_oldest()
 
 
 func _number(example):
@@ -259,14 +344,17 @@ func example_of(values, action, agent, time):
 	return example
 
 
-func keep(example):
+# Places a pair in its player's episode, and notes what the file's learner says there.
+func prepare(example, episodes):
 	var runtime = _runtime.get_ref()
 	for place in example.state.size():
 		if example.state[place] != null and runtime._file.features[place].erase("is_unused"):
 			runtime.features.append(runtime._file.features[place].sent_name)
-	var last = null if example.agent == VERDICT_AGENT else _players.get(example.agent)
-	if _players.size() >= MAX_PLAYERS:
-		_players.clear()
+	var last = null if example.agent == VERDICT_AGENT else episodes.get(example.agent)
+	if last != null and last.size() != runtime._outputs.size():
+		last = null
+	if episodes.size() >= MAX_PLAYERS:
+		episodes.clear()
 	example.starts_episode = last == null
 	var now = []
 	for place in runtime._outputs.size():
@@ -274,15 +362,18 @@ func keep(example):
 		if has_file() and example.shipped.size() == place:
 			example.shipped.append(_answer_in(runtime._advice(now[place].state), runtime._output))
 	example.ending = Saving.ending(runtime, example.shipped)
-	_players[example.agent] = now
-	examples.append(example)
-	drop_oldest()
+	episodes[example.agent] = now
+
+
+func held():
+	return _outdated.size() + examples.size()
 
 
 func drop_oldest():
 	var most = _runtime.get_ref().max_pairs
-	while examples.size() > int(max(most, 0)):
-		examples.pop_front()
+	while held() > int(max(most, 0)):
+		var oldest = examples if _outdated.empty() else _outdated
+		oldest.pop_front()
 	_changes += 1
 	if examples.empty():
 		_drop_fits()
@@ -455,12 +546,15 @@ func _is_own_state(own, values, known):
 func work_unless_left_to_learn(amount, is_eager):
 	if _calls_left_to_learn > 0:
 		_calls_left_to_learn -= 1
-	elif not examples.empty():
+	elif _loading != null or not examples.empty():
 		work(amount, is_eager)
 
 
 # Returns whether any is left. Unless it is eager, it lets a few pairs gather before it starts.
 func work(amount, is_eager):
+	amount = _go_on_loading(amount)
+	if _loading != null:
+		return true
 	var span = _next_span(is_eager)
 	while span != null and amount > 0:
 		var job = span.job
@@ -472,7 +566,7 @@ func work(amount, is_eager):
 		job.runtime = null
 		job.learning = null
 		amount -= turn
-		span.spent += turn
+		span.spent += turn if span.size == ALL else 2 * turn
 		if job.is_done():
 			_finish(span)
 		span = _next_span(is_eager)
@@ -481,6 +575,12 @@ func work(amount, is_eager):
 
 func _finish(span):
 	span.job = null
+	if span.watches:
+		var first = span.change.first_pair
+		span.change = null
+		if first != null:
+			_set_aside_before(first)
+		return
 	span.fits = span.making
 	_finished += 1
 	span.finished = _finished
@@ -492,19 +592,23 @@ func _finish(span):
 
 
 # Starts the refits that are due, and gives the span whose refit has had the least work.
+# That of all the pairs gets a double share.
 func _next_span(is_eager):
 	var next = null
 	var beneath = null
 	var is_settled = true
 	for span in _spans:
 		var is_whole = span.size == ALL
-		if examples.size() <= (0 if is_whole else span.size):
+		if examples.size() <= (0 if is_whole else StyleChange.FEWEST if span.watches else span.size):
 			span.fits = []
 			span.job = null
 			continue
 		var waiting = _changes - span.begun
-		var is_stale = waiting > 0 or span.beneath != (0 if beneath == null else beneath.finished)
+		var has_moved = span.beneath != (0 if beneath == null else beneath.finished)
+		var is_stale = waiting > 0 or (has_moved and not span.watches)
 		var is_due = waiting * 100 > examples.size() if is_whole else waiting * 6 > span.size
+		if span.watches:
+			is_due = waiting > StyleChange.INTERVAL
 		if span.job == null and (is_due or (is_eager and is_settled and is_stale)):
 			_begin(span, beneath)
 		if span.job != null and (next == null or span.spent <= next.spent):
@@ -531,7 +635,10 @@ func _begin(span, beneath):
 	job.runtime = _runtime.get_ref()
 	job.learning = self
 	span.making = []
-	for place in job.runtime._outputs.size():
+	if span.watches:
+		span.change = StyleChange.new()
+		span.change.find(job, latest)
+	for place in 0 if span.watches else job.runtime._outputs.size():
 		span.making.append(Fit.new())
 		span.making[place].learn(job, latest, place, span.size == ALL, null if beneath == null else beneath.fits[place])
 	job.runtime = null

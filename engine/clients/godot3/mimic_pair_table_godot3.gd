@@ -66,6 +66,7 @@ class _Column:
 
 var output = {}
 var count = 0
+var examples = []
 var states = []
 var played = []
 var shipped = []
@@ -87,7 +88,6 @@ var n_log_n = [0.0]
 
 var _place = 0
 var _latest = []
-var _examples = []
 var _codes = {}
 var _span = 0.0
 var _amount_cuts = []
@@ -158,7 +158,7 @@ func _add_pairs(job):
 		var own = job.learning.played(example)[_place]
 		if own[0] == null or not (is_axis or _codes.has(own[0])):
 			continue
-		_examples.append(example)
+		examples.append(example)
 		states.append(state)
 		played.append(own[0])
 		amounts.append(own[2])
@@ -192,8 +192,8 @@ func _bin_amounts():
 	var sorted = Numbers.sample(amounts)
 	_amount_cuts = Numbers.cuts_of(sorted, AXIS_BINS)
 	_span = sorted.back() - sorted[0]
-	if output.axis.scale[0] > _span:
-		_span = output.axis.scale[0]
+	for least in [output.axis.scale[0], 0.000000001]:
+		_span = least if least > _span else _span
 	var first = 0
 	for cut in _amount_cuts + [INF]:
 		var end = sorted.bsearch(cut, true)
@@ -209,7 +209,7 @@ func _find_stretches(job):
 		action.append(own)
 		totals[own] += 1
 		n_log_n.append((row + 1) * log(row + 1.0) / log(2.0))
-		var example = _examples[row]
+		var example = examples[row]
 		var before = -1 if example.starts_episode else _last_of_agent.get(example.agent, -1)
 		var goes_on = before >= 0 and action[before] == own
 		stretch.append(stretch[before] if goes_on else row)

@@ -29,7 +29,7 @@ static class Learner
                 return new[] { decision.Action, decision.Value, message.ContainsKey("explain") ? decision.Explanation : null };
             case "approve": companion.Approve(decision); break;
             case "reject": companion.Reject(decision, message.Value("instead")); break;
-            case "episode": companion.EndEpisode(agent); break;
+            case "episode": companion.EndEpisode(agent, message.ContainsKey("discard")); break;
             case "learn": return companion.Learn(message.Number("milliseconds").Value);
             case "max_pairs": companion.MaxPairs = (int)message.Integer("pairs"); break;
             case "forget": companion.ForgetLearned(); break;

@@ -53,7 +53,7 @@ func answer(message):
 		"reject":
 			companion.reject(decision, message.get("instead"))
 		"episode":
-			companion.end_episode(message.get("agent"))
+			companion.end_episode(message.get("agent"), message.has("discard"))
 		"learn":
 			return companion.learn(message.milliseconds)
 		"max_pairs":

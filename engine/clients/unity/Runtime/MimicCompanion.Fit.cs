@@ -44,6 +44,8 @@ namespace Mimic
                 pairs++;
             }
 
+            public double Gain => total;
+
             // In standard errors.
             public double Lead => total == 0 ? 0 : total / Math.Sqrt(squares + open * open + 1e-12);
 
@@ -130,7 +132,8 @@ namespace Mimic
             Extent[] shown;
 
             // It differs if the player has another style throughout, and not only here and there.
-            bool differs, hasMomentum;
+            // Where anything moves smoothly it then takes over, because two ways of steering do not mix.
+            bool differs, takesOver;
             Fit beneath;
             Input[] inputs;
             string[] actions, rare;
@@ -157,8 +160,7 @@ namespace Mimic
                 var answer = AnswerIn(shipped, output);
                 var leaf = tree.Stop(cells);
                 var isLesson = Covers(Get(lessons, leaf), cells, state, answer.First);
-                var isBetter = IsBetter(leaf, answer) && (!hasShipped || Covers(shown, cells, state, answer.First));
-                if (!isLesson && !isBetter) return null;
+                if (!isLesson && !Replaces(leaf, answer, cells, state, answer.First)) return null;
                 var advice = Advised(model, cells, state, shipped);
                 // Among thousands of pairs, neighbours and Bayes can miss a few dozen that the tree singles out.
                 var isMissed = isLesson && rare.Contains(answers[leaf].First)
@@ -173,15 +175,21 @@ namespace Mimic
                 var cells = Array.ConvertAll(inputs, each => each.Cell(state));
                 var leaf = tree.Stop(cells);
                 var isOwn = Covers(Get(lessons, leaf), cells, state, null)
-                    || (IsBetter(leaf, shipped) && (!hasShipped || Covers(shown, cells, state, null)));
+                    || Replaces(leaf, shipped, cells, state, null);
                 return isOwn ? answers[leaf] : beneath?.TreesAnswer(state, shipped) ?? shipped;
+            }
+
+            // Whether it answers in place of the file's learner, other than by a lesson. Even once it has taken over,
+            // the file keeps a choice that it makes only where the player has never been, such as healing when hurt.
+            bool Replaces(int leaf, Answer shipped, double[] cells, object[] state, string unchanged)
+            {
+                if (!isWhole || !hasShipped) return isWhole;
+                if (takesOver && (output.Axis != null || byShipped.ContainsKey(shipped.First ?? ""))) return true;
+                return (takesOver || IsBetter(leaf, shipped)) && Covers(shown, cells, state, unchanged);
             }
 
             bool IsBetter(int leaf, Answer shipped)
             {
-                if (!isWhole || !hasShipped) return isWhole;
-                // Two ways of steering do not mix.
-                if (hasMomentum && differs) return true;
                 Tally here = Get(byLeaf, leaf + " " + shipped.First), anywhere = Get(byShipped, shipped.First ?? "");
                 // If the file's learner never said this in so many pairs, the player has not been in this situation.
                 if (anywhere == null || (here == null && sizes[leaf] >= WellKnownLeaf)) return false;
@@ -194,7 +202,6 @@ namespace Mimic
             }
 
             // A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
-            // An axis that steers in another style goes on doing so.
             bool Covers(Extent[] extents, double[] cells, object[] state, string shipped)
             {
                 if (extents == null) return false;
@@ -207,7 +214,7 @@ namespace Mimic
                     nearest = nearest ?? (object[])state.Clone();
                     nearest[extent.Input.Feature] = extent.Nearest(cell);
                 }
-                if (nearest == null || shipped == null || (hasMomentum && differs && output.Axis != null)) return true;
+                if (nearest == null || shipped == null) return true;
                 output.AddDerived(new Mind(null, nearest, 0), null);
                 for (var place = 0; place < state.Length; place++) nearest[place] = nearest[place] ?? state[place];
                 return output.Advise(nearest).Ranked.FirstOrDefault().Key == shipped;
@@ -262,9 +269,9 @@ namespace Mimic
                 if (isWhole && hasShipped)
                 {
                     foreach (var work in Compare(table, grown, heldOut)) yield return work;
-                    hasMomentum = table.HasMomentum;
                     differs = overall.Lead > Clear
                         && (overall.Missed > 0.5 || (output.Axis != null && overall.Mended > 0.6));
+                    takesOver = differs && inputs.Any(each => each.IsSlow && each.HasFractions && !each.IsClock);
                     foreach (var work in Measure(all, true, extents => shown = extents)) yield return work;
                 }
                 if (hasShipped || !isWhole)
@@ -382,6 +389,7 @@ namespace Mimic
                     if (inputs[column].IsDerived) continue;
                     var drifts = clocks.Contains(inputs[column].Feature)
                         || (isAll && inputs[column].IsSlow && differs);
+                    drifts &= inputs[column].IsNumber;
                     extents.Add(new Extent(inputs[column], column, rows) { Drifts = drifts });
                     yield return 20 + rows.Length;
                 }

@@ -534,7 +534,10 @@ namespace Mimic
                 var terms = Array.ConvertAll(used, at => numbers[at]);
                 var name = terms[0].Name + string.Concat(terms.Select((term, at) =>
                     $" {(own[at] < 0 ? '\u2212' : '+')} {ActionText(Math.Abs(own[at]))} \u00d7 {term.Name}").Skip(1));
-                return new Input { Name = name, Terms = terms, Weights = own, IsNumber = true, IsDerived = true };
+                return new Input
+                {
+                    Feature = -1, Name = name, Terms = terms, Weights = own, IsNumber = true, IsDerived = true,
+                };
             }
         }
     }

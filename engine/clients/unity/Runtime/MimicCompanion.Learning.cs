@@ -14,7 +14,7 @@ namespace Mimic
         const string VerdictAgent = "verdicts";
 
         // Work is counted in values looked at, and not in time, so that every machine learns the same.
-        const int WorkInPair = 30000, WorkInDecide = 10000;
+        const int WorkInPair = 60000, WorkInDecide = 20000;
 
         // After a call of Learn, this many calls of Pair and Decide leave the work to the next one.
         const int CallsLeftToLearn = 256;
@@ -25,14 +25,17 @@ namespace Mimic
             public object[] Values;
             public string Action, Agent, Line;
             public double Time;
-            public bool StartsEpisode;
+            public bool StartsEpisode, IsLoaded;
 
             // It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
             public long Number;
 
-            // For each output: what the file's learner says here, and what the player did, as of a layout.
+            // The number of the latest pair when a change of style set it aside.
+            public long OutdatedAt;
+
+            // For each output: what the file's learner says here, and what the player did, as of a shape of the action.
             public Answer[] Shipped, Played;
-            public Layout Layout;
+            public int Shape = -1;
         }
 
         sealed class PlayerVerdict
@@ -43,15 +46,20 @@ namespace Mimic
         }
 
         // The fits of the latest pairs. Short windows catch a change of habit that older pairs would outvote.
+        // The last window has no fits, and watches for a change of style.
         sealed class Window
         {
             public int Size;
+            public bool Watches;
             public long Begun, Spent;
             public Fit[] Fits, Beneath;
             public IEnumerator<int> Job;
         }
 
         readonly List<Example> examples = new List<Example>();
+
+        // Pairs from before a change of style. They come back if the episode that showed the change is discarded.
+        readonly List<Example> outdated = new List<Example>();
         readonly List<PlayerVerdict> playerVerdicts = new List<PlayerVerdict>();
         readonly Dictionary<string, Mind[]> players = new Dictionary<string, Mind[]>();
 
@@ -68,7 +76,7 @@ namespace Mimic
         string checksum;
         bool discovers, hasTooManyActions;
         long changes;
-        int maxPairs = 3000, callsLeftToLearn;
+        int maxPairs = 3000, callsLeftToLearn, shapes;
 
         /// <summary>A companion with no file. It has no answer until it is given a pair.</summary>
         public static MimicCompanion Empty() => new MimicCompanion(new ActionShape().File());
@@ -82,7 +90,7 @@ namespace Mimic
             set
             {
                 maxPairs = Math.Max(value, 0);
-                if (examples.Count > maxPairs) DropOldest();
+                if (outdated.Count + examples.Count > maxPairs) DropOldest();
             }
         }
 
@@ -115,7 +123,9 @@ namespace Mimic
         /// <summary>Drops the player's pairs and verdicts, so that it plays as it was shipped.</summary>
         public void ForgetLearned()
         {
+            loading = null;
             examples.Clear();
+            outdated.Clear();
             playerVerdicts.Clear();
             players.Clear();
             if (shape != null)
@@ -177,21 +187,43 @@ namespace Mimic
             }
         }
 
-        // The fits that are finished go on answering until the next ones are.
         void DropEpisode(string agent)
         {
-            var before = examples.Count;
-            examples.RemoveAll(each => (agent == null || each.Agent == agent)
-                && each.Number >= Get(episodeStarts, each.Agent, long.MaxValue));
-            if (examples.Count == before) return;
-            changes += before;
+            Predicate<Example> isDropped = each => (agent == null || each.Agent == agent)
+                && each.Number >= Get(episodeStarts, each.Agent, long.MaxValue);
+            var first = outdated.Find(isDropped) ?? examples.Find(isDropped);
+            if (first == null) return;
+            examples.InsertRange(0, outdated.FindAll(each => each.OutdatedAt >= first.Number));
+            outdated.RemoveAll(each => each.OutdatedAt >= first.Number);
+            examples.RemoveAll(isDropped);
+            RefitAll();
+        }
+
+        void SetAsideBefore(Example first)
+        {
+            var count = examples.IndexOf(first);
+            if (count <= 0) return;
+            for (var place = 0; place < count; place++) examples[place].OutdatedAt = lastNumber;
+            outdated.AddRange(examples.Take(count));
+            examples.RemoveRange(0, count);
+            RefitAll();
+        }
+
+        // The fits that are finished go on answering until the next ones are.
+        void RefitAll()
+        {
+            changes += examples.Count;
             foreach (var window in windows) window.Job = null;
             DropOldest();
         }
 
         void DropFits()
         {
-            windows = new[] { int.MaxValue, 400, 48 }.Select(size => new Window { Size = size }).ToArray();
+            windows = new[]
+            {
+                new Window { Size = int.MaxValue }, new Window { Size = 400 }, new Window { Size = 48 },
+                new Window { Size = StyleChange.Pairs, Watches = true },
+            };
             changes = examples.Count;
             for (var place = 0; place < outputs.Length; place++)
             {
@@ -213,19 +245,20 @@ namespace Mimic
             if (shape != null && shape.Grow(action))
             {
                 var before = outputs;
+                shapes++;
                 TakeUpActions(shape.File());
                 if (outputs.Length == before.Length)
                     foreach (var output in outputs = before) output.Layout = layout;
                 else
                 {
                     minds.Clear();
-                    players.Clear();
                     DropFits();
                 }
             }
             else if (shape == null && parts.Grow(action))
             {
                 var axes = parts.AddTo(layout);
+                shapes++;
                 if (axes.Count > 0)
                     Report($"The companion's file has no axis for {string.Join(", ", axes)}, so it plays without that."
                         + " Teach it in Mimic, and export the companion again.");
@@ -242,7 +275,9 @@ namespace Mimic
             var example = new Example { Values = values, Action = action, Agent = agent, Time = Rounded(time) };
             example.Line = PairLine(example);
             if (agent != VerdictAgent) Number(example);
-            Keep(example);
+            Prepare(example, players);
+            examples.Add(example);
+            DropOldest();
         }
 
         void Number(Example example)
@@ -252,14 +287,16 @@ namespace Mimic
             if (!episodeStarts.ContainsKey(example.Agent)) episodeStarts.Add(example.Agent, example.Number);
         }
 
-        void Keep(Example example)
+        // Places a pair in its player's episode, and notes what the file's learner says there.
+        void Prepare(Example example, Dictionary<string, Mind[]> episodes)
         {
             for (var place = 0; place < example.Values.Length; place++)
                 features[place].IsInUse |= example.Values[place] != null;
-            var last = example.Agent == VerdictAgent ? null : Get(players, example.Agent);
-            if (players.Count >= MaxPlayers) players.Clear();
+            var last = example.Agent == VerdictAgent ? null : Get(episodes, example.Agent);
+            if (last?.Length != outputs.Length) last = null;
+            if (episodes.Count >= MaxPlayers) episodes.Clear();
             example.StartsEpisode = last == null;
-            var now = players[example.Agent] = new Mind[outputs.Length];
+            var now = episodes[example.Agent] = new Mind[outputs.Length];
             var shipped = new Answer[outputs.Length];
             for (var place = 0; place < outputs.Length; place++)
             {
@@ -268,13 +305,12 @@ namespace Mimic
                     shipped[place] = AnswerIn(outputs[place].Advise(now[place].State), outputs[place]);
             }
             example.Shipped = example.Shipped ?? shipped;
-            examples.Add(example);
-            DropOldest();
         }
 
         void DropOldest()
         {
             examples.RemoveRange(0, Math.Max(examples.Count - maxPairs, 0));
+            outdated.RemoveRange(0, Math.Max(outdated.Count + examples.Count - maxPairs, 0));
             changes++;
             if (examples.Count == 0) DropFits();
         }
@@ -291,9 +327,9 @@ namespace Mimic
 
         Answer[] Played(Example example)
         {
-            if (example.Layout != layout)
+            if (example.Shape != shapes)
                 example.Played = Array.ConvertAll(outputs, each => PartOf(each, example.Action));
-            example.Layout = layout;
+            example.Shape = shapes;
             return example.Played;
         }
 
@@ -407,16 +443,19 @@ namespace Mimic
         // Returns whether any is left. Unless it is eager, it lets a few pairs gather before it starts.
         bool Work(long work, bool isEager)
         {
+            work = GoOnLoading(work);
+            if (loading != null) return true;
             for (var window = NextWindow(isEager); window != null; window = NextWindow(isEager))
             {
                 if (work <= 0) return true;
                 for (var turn = work - 2000; work > turn && work > 0 && window.Job != null;)
                 {
-                    if (!window.Job.MoveNext()) window.Job = null;
+                    var job = window.Job;
+                    if (!job.MoveNext()) window.Job = null;
                     else
                     {
-                        work -= window.Job.Current;
-                        window.Spent += window.Job.Current;
+                        work -= job.Current;
+                        window.Spent += (window == windows[0] ? 1 : 2) * job.Current;
                     }
                 }
             }
@@ -424,6 +463,7 @@ namespace Mimic
         }
 
         // Starts the refits that are due, and gives the window whose refit has had the least work.
+        // That of all the pairs gets a double share.
         Window NextWindow(bool isEager)
         {
             Window next = null;
@@ -432,23 +472,25 @@ namespace Mimic
             foreach (var window in windows)
             {
                 var isWhole = window == windows[0];
-                if (isWhole ? examples.Count == 0 : examples.Count <= window.Size)
+                if (examples.Count <= (isWhole ? 0 : window.Watches ? StyleChange.Fewest : window.Size))
                 {
                     window.Fits = null;
                     window.Job = null;
                     continue;
                 }
                 var waiting = changes - window.Begun;
-                var isStale = waiting > 0 || window.Beneath != beneath;
-                var isDue = waiting > (isWhole ? examples.Count / 100 : window.Size / 6)
-                    || (isEager && isSettled && isStale);
+                var isStale = waiting > 0 || (!window.Watches && window.Beneath != beneath);
+                var gathered = isWhole ? examples.Count / 100 : window.Watches ? StyleChange.Interval : window.Size / 6;
+                var isDue = waiting > gathered || (isEager && isSettled && isStale);
                 if (window.Job == null && isDue)
                 {
                     window.Begun = changes;
                     window.Beneath = beneath;
                     window.Spent = windows.Where(each => each.Job != null).Select(each => each.Spent).DefaultIfEmpty()
                         .Min();
-                    window.Job = Refit(window, beneath).GetEnumerator();
+                    var count = Math.Min(window.Size, examples.Count);
+                    var latest = examples.GetRange(examples.Count - count, count);
+                    window.Job = (window.Watches ? Watch(latest) : Refit(window, latest, beneath)).GetEnumerator();
                 }
                 if (window.Job != null && (next == null || window.Spent <= next.Spent)) next = window;
                 isSettled &= window.Job == null;
@@ -457,10 +499,20 @@ namespace Mimic
             return next;
         }
 
-        IEnumerable<int> Refit(Window window, Fit[] beneath)
+        IEnumerable<int> Watch(List<Example> latest)
         {
-            var count = Math.Min(window.Size, examples.Count);
-            var latest = examples.GetRange(examples.Count - count, count);
+            Example first = null;
+            for (var place = 0; place < outputs.Length && first == null; place++)
+            {
+                var table = new PairTable(outputs[place]);
+                foreach (var work in Fill(table, latest, place)) yield return work;
+                foreach (var work in StyleChange.Find(table, row => first = table.Examples[row])) yield return work;
+            }
+            if (first != null) SetAsideBefore(first);
+        }
+
+        IEnumerable<int> Refit(Window window, List<Example> latest, Fit[] beneath)
+        {
             var fits = new Fit[outputs.Length];
             for (var place = 0; place < fits.Length; place++)
             {

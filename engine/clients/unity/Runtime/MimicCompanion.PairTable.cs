@@ -60,6 +60,7 @@ namespace Mimic
             const double NextWorth = 0.3;
 
             public readonly Output Output;
+            public readonly List<Example> Examples = new List<Example>();
             public readonly List<object[]> States = new List<object[]>();
             public readonly List<Answer> Played = new List<Answer>(), Shipped = new List<Answer>();
             public readonly List<Input> Inputs = new List<Input>();
@@ -75,7 +76,6 @@ namespace Mimic
             // Whether most numbers change little from pair to pair, and whether they also do so smoothly.
             public bool AreFrames, HasMomentum;
 
-            readonly List<Example> examples = new List<Example>();
             double span;
 
             public PairTable(Output output) { Output = output; }
@@ -88,7 +88,7 @@ namespace Mimic
             public void Add(Example example, object[] state, Answer played, Answer shipped)
             {
                 if (played.First == null) return;
-                examples.Add(example);
+                Examples.Add(example);
                 States.Add(state);
                 Played.Add(played);
                 Shipped.Add(shipped);
@@ -150,7 +150,7 @@ namespace Mimic
                 }
                 kept.Reverse();
                 LeftOut = Count - kept.Count;
-                KeepRows(examples, kept);
+                KeepRows(Examples, kept);
                 KeepRows(States, kept);
                 KeepRows(Played, kept);
                 KeepRows(Shipped, kept);
@@ -169,7 +169,7 @@ namespace Mimic
                 Amounts = Played.Select(each => each.Amount).ToArray();
                 var sample = Sample(Amounts);
                 var cuts = CutsOf(sample, AxisBins);
-                span = Math.Max(sample[sample.Length - 1] - sample[0], Output.Axis.Span);
+                span = Math.Max(sample[sample.Length - 1] - sample[0], Math.Max(Output.Axis.Span, 1e-9));
                 Action = Array.ConvertAll(Amounts, amount => Bin(cuts, amount));
                 Typical = sample.GroupBy(amount => Bin(cuts, amount)).Select(same => same.ElementAt(same.Count() / 2))
                     .ToArray();
@@ -186,9 +186,9 @@ namespace Mimic
                 Stretch = new int[Count];
                 for (var row = 0; row < Count; row++)
                 {
-                    var before = examples[row].StartsEpisode ? -1 : Get(last, examples[row].Agent, -1);
+                    var before = Examples[row].StartsEpisode ? -1 : Get(last, Examples[row].Agent, -1);
                     Stretch[row] = before >= 0 && Action[before] == Action[row] ? Stretch[before] : row;
-                    last[examples[row].Agent] = row;
+                    last[Examples[row].Agent] = row;
                     if (Stretch[row] == row && (row - turned) * 12 >= Count)
                     {
                         side = 1 - side;

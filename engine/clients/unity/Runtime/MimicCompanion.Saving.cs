@@ -12,14 +12,15 @@ namespace Mimic
     {
         // It ends a pair's line, with what the file's learner said there. Only that same file reads it back.
         const string ShippedMember = ",\"shipped\":";
-        const int SavedDigits = 9;
+        const int SavedDigits = 9, PairsLoadedAtOnce = 100, LinesChecked = 20, WorkInALine = 2000;
 
-        /// <summary>
-        /// The player's pairs and verdicts, as a log that Mimic opens. It first finishes any learning.
-        /// </summary>
+        // The rest of a save, which Learn takes up before it refits.
+        IEnumerator<int> loading;
+
+        /// <summary>The player's pairs and verdicts, as a log that Mimic opens.</summary>
         public string SaveLearned()
         {
-            Work(long.MaxValue, true);
+            GoOnLoading(long.MaxValue);
             var text = new StringBuilder("{\"type\":\"hello\",\"protocol\":1,\"client\":\"learned in the game\",");
             text.Append($"\"companion\":{Quoted(checksum)},\"lines\":{examples.Count + playerVerdicts.Count}}}\n");
             var seen = new HashSet<string>();
@@ -37,28 +38,89 @@ namespace Mimic
 
         /// <summary>
         /// Takes up a save in place of what it has learned. Damaged lines are left out, and reported as a problem.
-        /// If none can be used, it throws a FormatException and changes nothing.
+        /// If none can be used, or the save is another game's, it throws a FormatException and changes nothing.
+        /// In a game that calls Learn, it learns only the verdicts and the latest pairs here, and Learn does the rest.
         /// </summary>
         public void LoadLearned(string text)
         {
-            var lines = (text ?? "").TrimStart('\uFEFF').Split('\n').Select(line => line.Trim()).ToArray();
-            var messages = Array.ConvertAll(lines, MessageIn);
-            var hello = messages.FirstOrDefault(each => each["type"].Text == "hello");
-            var whole = messages.Count(IsTeaching);
-            if (whole == 0 && hello["lines"].Integer != 0)
+            var lines = (text ?? "").TrimStart('\uFEFF').Split('\n');
+            var hello = MessageIn(lines[0]);
+            var latest = Enumerable.Reverse(lines).Select(MessageIn).Where(IsTeaching).Take(LinesChecked).ToList();
+            const string unchanged = " The companion keeps what it had learned.";
+            if (latest.Count == 0 && hello["lines"].Integer != 0)
                 throw new FormatException("That text is damaged, or is not what SaveLearned gave: it has no pair and no"
-                    + " verdict. The companion keeps what it had learned. Load an earlier save.");
-            ForgetLearned();
+                    + $" verdict.{unchanged} Load an earlier save.");
             var isOwn = checksum != null && hello["companion"].Text == checksum;
-            for (var place = 0; place < lines.Length; place++) Replay(messages[place], lines[place], isOwn);
-            players.Clear();
+            if (checksum != null && !isOwn && latest.Count > 0 && latest.All(IsForeign))
+                throw new FormatException("That save is from another game, or another kind of companion: its states"
+                    + $" have other features.{unchanged} Load a save of this one.");
+            ForgetLearned();
+            foreach (var line in lines.Where(each => each.Contains("\"verdict\""))) LoadVerdict(line);
+            var first = callsLeftToLearn == 0 ? 0
+                : Math.Max(lines.Length - playerVerdicts.Count - PairsLoadedAtOnce, 0);
+            loading = LoadPairs(lines, first, hello, isOwn).GetEnumerator();
             Work(long.MaxValue, true);
+            if (first > 0) loading = LoadPairs(lines, 0, hello, isOwn).GetEnumerator();
+        }
 
-            var damaged = Enumerable.Range(0, lines.Length).Where(at => lines[at] != "" && !messages[at].Exists)
-                .ToList();
+        // Whether it shares under half of its features with the file, and the file under half with it.
+        bool IsForeign(Json message)
+        {
+            var state = message["state"].Value as Dictionary<string, Json>;
+            var known = features.Count(each => each.Derived == null && !each.IsDiscovered);
+            return state != null && 2 * state.Keys.Count(reader.Wants) < Math.Min(state.Count, known);
+        }
+
+        // Returns the work that is left over.
+        long GoOnLoading(long work)
+        {
+            while (loading != null && work > 0)
+            {
+                var own = loading;
+                if (own.MoveNext()) work -= own.Current;
+                else if (own == loading) loading = null;
+            }
+            return work;
+        }
+
+        // They take the place of any that were loaded before, and come before those that the game has given since.
+        IEnumerable<int> LoadPairs(string[] lines, int first, Json hello, bool isOwn)
+        {
+            var loaded = new List<Example>();
+            var episodes = new Dictionary<string, Mind[]>();
+            var damaged = new List<int>();
+            var whole = 0;
+            for (var place = first; place < lines.Length; place++)
+            {
+                var message = MessageIn(lines[place]);
+                var agent = ActionText(Unwrapped(message["agent"]));
+                agent = agent == SavedAgent("") ? "" : agent;
+                if (IsTeaching(message)) whole++;
+                else if (!message.Exists && lines[place].Trim() != "") damaged.Add(place + 1);
+                else if (message["type"].Text == "episode" && agent == null) episodes.Clear();
+                else if (message["type"].Text == "episode") episodes.Remove(agent);
+                var isPair = IsTeaching(message) && message["type"].Text != "verdict";
+                var action = isPair ? Taught(Unwrapped(message["action"])) : null;
+                if (action != null)
+                {
+                    loaded.Add(new Example
+                    {
+                        Values = Kept(Discovered(Unwrapped(message["state"]))), Action = action, Agent = agent ?? "",
+                        Time = Rounded(message["t"].Value as double? ?? double.NaN), IsLoaded = true,
+                        Line = Opened(lines[place], message), Shipped = isOwn ? Loaded(message["shipped"]) : null,
+                    });
+                    Prepare(loaded[loaded.Count - 1], episodes);
+                }
+                yield return WorkInALine;
+            }
+            outdated.Clear();
+            examples.RemoveAll(each => each.IsLoaded);
+            examples.InsertRange(0, loaded);
+            RefitAll();
+
             var lost = Math.Max(damaged.Count, hello["lines"].Integer - whole);
-            if (lost == 0) return;
-            var where = damaged.Count > 0 ? $"at line {damaged[0] + 1}" : "or cut short";
+            if (first > 0 || lost == 0) yield break;
+            var where = damaged.Count > 0 ? $"at line {damaged[0]}" : "or cut short";
             Report($"The save is damaged {where}: {lost} of its {whole + lost} pairs and verdicts could not be read."
                 + " The rest were loaded.");
         }
@@ -78,30 +140,25 @@ namespace Mimic
             && message["action"].Exists && message["role"].Text != "companion"
             && (message["type"].Text == "verdict" || (message["type"].Text ?? "pair") == "pair");
 
-        // A line is kept as it came, so that features which this file lacks are still there at the next save.
-        void Replay(Json message, string line, bool isOwn)
+        void LoadVerdict(string line)
         {
-            var agent = ActionText(Unwrapped(message["agent"]));
-            agent = agent == SavedAgent("") ? "" : agent;
-            if (message["type"].Text == "episode") EndPlayersEpisode(agent, false);
-            var action = IsTeaching(message) ? Taught(Unwrapped(message["action"])) : null;
+            var message = MessageIn(line);
+            var isVerdict = IsTeaching(message) && message["type"].Text == "verdict";
+            var action = isVerdict ? Taught(Unwrapped(message["action"])) : null;
             if (action == null) return;
-            var values = Discovered(Unwrapped(message["state"]));
-            var end = message["shipped"].Exists ? line.LastIndexOf(ShippedMember, StringComparison.Ordinal) : -1;
-            line = line.Substring(0, end < 0 ? line.Length - 1 : end);
-            if (message["type"].Text == "verdict")
-            {
-                var approves = message["verdict"].Text == "approve";
-                var verdict = Verdict(values, approves, action, Taught(Unwrapped(message["instead"])));
-                verdict.Line = line;
-                Keep(verdict);
-                return;
-            }
-            Keep(new Example
-            {
-                Values = Kept(values), Action = action, Agent = agent ?? "", Line = line,
-                Time = message["t"].Value as double? ?? double.NaN, Shipped = isOwn ? Loaded(message["shipped"]) : null,
-            });
+            var verdict = Verdict(Discovered(Unwrapped(message["state"])), message["verdict"].Text == "approve", action,
+                Taught(Unwrapped(message["instead"])));
+            verdict.Line = Opened(line, message);
+            Keep(verdict);
+        }
+
+        // A line is kept as it came, so that features which this file lacks are still there at the next save.
+        static string Opened(string line, Json message)
+        {
+            line = line.Trim();
+            var endsWithShipped = message["shipped"].Exists && line.EndsWith("]]}", StringComparison.Ordinal);
+            var end = endsWithShipped ? line.LastIndexOf(ShippedMember, StringComparison.Ordinal) : -1;
+            return line.Substring(0, end < 0 ? line.Length - 1 : end);
         }
 
         static object Unwrapped(Json json) =>
@@ -114,10 +171,13 @@ namespace Mimic
         {
             var answers = (saved.Value as List<Json>)?.ConvertAll(each => each.Value as List<Json>);
             if (answers?.Count != outputs.Length || answers.Any(each => each?.Count != 3)) return null;
-            return answers.Select(each => new Answer
+            var own = answers.Select(each => new Answer
             {
                 First = each[0].Text, Next = each[1].Text, Amount = each[2].Value as double? ?? double.NaN,
             }).ToArray();
+            var lackNumbers = own.Where((each, place) =>
+                outputs[place].Axis != null && each.First != null && double.IsNaN(each.Amount));
+            return lackNumbers.Any() ? null : own;
         }
 
         // Lines, each without its closing brace.

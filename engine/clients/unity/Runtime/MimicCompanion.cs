@@ -2275,6 +2275,9 @@ namespace Mimic
 
             public bool Knows(string name) => places.ContainsKey(Numbered(name));
 
+            // Whether it is a feature's name, or that of something that has features in it.
+            public bool Wants(string name) => wanted.Contains(name);
+
             public object[] Read(object state)
             {
                 state = Members.Unwrapped(state);

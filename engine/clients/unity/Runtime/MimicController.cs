@@ -38,6 +38,7 @@ namespace Mimic
 
         /// <param name="file">The path of an exported companion. With neither this nor json, it starts empty.</param>
         /// <param name="json">The text of one, where the engine has no path for it.</param>
+        /// <param name="port">Where Mimic listens. The environment variable MIMIC_PORT overrides it.</param>
         public MimicController(
             string file = null, string json = null, ConnectionMode connect = ConnectionMode.DebugBuildsOnly,
             string character = null, string host = "127.0.0.1", int port = MimicClient.DefaultPort,
@@ -51,7 +52,7 @@ namespace Mimic
             var isWanted = connect == ConnectionMode.Always
                 || (connect == ConnectionMode.DebugBuildsOnly && !BuildKind.IsRelease);
             if (isWanted && BuildKind.HasThreads)
-                client = new MimicClient(host, port, game, token: token, parts: parts, onProblem: Report)
+                client = new MimicClient(host, PortOr(port), game, token: token, parts: parts, onProblem: Report)
                 {
                     IsOptional = true,
                 };
@@ -152,8 +153,16 @@ namespace Mimic
         /// <summary>What it has learned in the game, to keep with the player's save. Mimic opens it as a log.</summary>
         public string SaveLearned() => Companion.SaveLearned();
 
-        /// <summary>Takes up what SaveLearned gave. If it cannot, it reports why and returns false.</summary>
-        public bool LoadLearned(string text) => Try("Nothing was loaded", () => Companion.LoadLearned(text)) == null;
+        /// <summary>
+        /// Takes up what SaveLearned gave. If it cannot, it reports why and returns false. The latest pairs are learned
+        /// at once, and the others by Update. Sync is done when they all are.
+        /// </summary>
+        public bool LoadLearned(string text)
+        {
+            // This tells the companion that later frames will go on learning.
+            Companion.Learn(0);
+            return Try("Nothing was loaded", () => Companion.LoadLearned(text)) == null;
+        }
 
         /// <summary>Learns a little, and runs the callbacks that are due. Call it once a frame.</summary>
         public void Update()
@@ -183,6 +192,13 @@ namespace Mimic
         {
             closed = true;
             RunCallbacks();
+        }
+
+        // A playtest starts the game with the port of that round's host.
+        static int PortOr(int otherwise)
+        {
+            int given;
+            return int.TryParse(Environment.GetEnvironmentVariable("MIMIC_PORT"), out given) ? given : otherwise;
         }
 
         MimicCompanion Open(string file, string json)

@@ -327,7 +327,7 @@ func learn(milliseconds: float) -> bool:
 	return _learning != null and _learning.learn(milliseconds)
 
 
-## The player's pairs and verdicts, as a log that Mimic opens. It first finishes any learning.
+## The player's pairs and verdicts, as a log that Mimic opens.
 func save_learned() -> String:
 	if not _can_learn():
 		push_error("Mimic: " + NO_LEARNING)
@@ -336,7 +336,9 @@ func save_learned() -> String:
 
 
 ## Takes up a save in place of what it has learned, and returns "". Damaged lines are left out, and
-## reported as a problem. If none can be used, it returns the cause and changes nothing.
+## reported as a problem. If none can be used, or the save is another game's, it returns the cause
+## and changes nothing. In a game that calls `learn`, it learns only the verdicts and the latest
+## pairs here, and `learn` does the rest.
 func load_learned(text: String) -> String:
 	return _learning.load_saved(text) if _can_learn() else NO_LEARNING
 
@@ -358,7 +360,7 @@ func _judge(decision: _Decision, approves: bool, instead: Variant) -> void:
 
 func _set_max_pairs(count: int) -> void:
 	max_pairs = count
-	if _learning != null and _learning.examples.size() > count:
+	if _learning != null and _learning.held() > count:
 		_learning.drop_oldest()
 
 

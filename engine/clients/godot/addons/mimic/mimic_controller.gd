@@ -42,7 +42,7 @@ const _LONGEST_FRAME_SECONDS: float = 0.1
 		if is_new and _companion != null:
 			var learned: String = _companion.save_learned()
 			_open_companion()
-			_companion.load_learned(learned)
+			load_learned(learned)
 ## The kind of companion that it teaches and asks in Mimic, in a game that has several.
 @export var character: String = ""
 
@@ -222,8 +222,11 @@ func save_learned() -> String:
 
 
 ## Takes up a text from [method save_learned]. Returns "" if all is well, or else what went wrong.
+## The latest pairs are learned at once, and the others in later frames, or by [method synchronize].
 func load_learned(text: String) -> String:
 	_start()
+	# This tells the companion that later frames will go on learning.
+	_companion.learn(0.0)
 	var trouble: String = _companion.load_learned(text)
 	if trouble != "":
 		_report(trouble)

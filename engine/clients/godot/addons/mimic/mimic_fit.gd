@@ -28,15 +28,18 @@ class _Tally:
 	var _stretch: int = -1
 	var _pairs: int = 0
 
-	func add(shipped_loss: float, gain: float, stretch: int) -> void:
+	func add(shipped_loss: float, gained: float, stretch: int) -> void:
 		if stretch != _stretch:
 			_squares += _open * _open
 			_open = 0.0
-		_open += gain
+		_open += gained
 		_stretch = stretch
-		_total += gain
+		_total += gained
 		_missed += shipped_loss
 		_pairs += 1
+
+	func gain() -> float:
+		return _total
 
 	# In standard errors.
 	func lead() -> float:
@@ -80,8 +83,9 @@ var _overall: _Tally = _Tally.new()
 var _lessons: Dictionary = {}
 var _shown: Array = []
 # It differs if the player has another style throughout, and not only here and there.
+# Where anything moves smoothly it then takes over, because two ways of steering do not mix.
 var _differs: bool = false
-var _has_momentum: bool = false
+var _takes_over: bool = false
 var _columns: Array = []
 var _clocks: Array = []
 var _actions: Array = []
@@ -125,7 +129,7 @@ func advise(runtime: Variant, state: Array, shipped: Dictionary, answer: Array) 
 	var cells: Array = _cells(state)
 	var leaf: int = _grown.leaf_of(cells)
 	var is_lesson: bool = _lessons.has(leaf) and _covers(_lessons[leaf], cells, state, runtime, answer[0])
-	if not is_lesson and not (_is_better(leaf, answer[0]) and _covers(_shown, cells, state, runtime, answer[0])):
+	if not is_lesson and not _replaces(leaf, answer[0], cells, state, runtime):
 		return null
 	var advice: Dictionary = _advised(runtime, _model, cells, state, shipped)
 	# Among thousands of pairs, neighbours and Bayes can miss a few dozen that the tree singles out.
@@ -143,7 +147,7 @@ func trees_answer(state: Array, shipped: Array) -> Array:
 		var cells: Array = _cells(state)
 		var leaf: int = _grown.leaf_of(cells)
 		var is_lesson: bool = _lessons.has(leaf) and _covers(_lessons[leaf], cells, state, null, null)
-		if is_lesson or (_is_better(leaf, shipped[0]) and _covers(_shown, cells, state, null, null)):
+		if is_lesson or _replaces(leaf, shipped[0], cells, state, null):
 			return _grown.branches[leaf].answer
 	return shipped if _beneath == null else _beneath.trees_answer(state, shipped)
 
@@ -155,12 +159,18 @@ func _cells(state: Array) -> Array:
 	return cells
 
 
-func _is_better(leaf: int, shipped: Variant) -> bool:
+# Whether it answers in place of the file's learner, other than by a lesson. Even once it has taken over,
+# the file keeps a choice that it makes only where the player has never been, such as healing when hurt.
+func _replaces(leaf: int, shipped: Variant, cells: Array, state: Array, runtime: Variant) -> bool:
 	if not (_is_whole and _has_shipped):
 		return _is_whole
-	# Two ways of steering do not mix.
-	if _has_momentum and _differs:
+	if _takes_over and (_output.has("axis") or _by_shipped.has(_key("", shipped))):
 		return true
+	var unchanged: Variant = null if runtime == null else shipped
+	return (_takes_over or _is_better(leaf, shipped)) and _covers(_shown, cells, state, runtime, unchanged)
+
+
+func _is_better(leaf: int, shipped: Variant) -> bool:
 	var here: _Tally = _by_leaf.get(_key(leaf, shipped))
 	var anywhere: _Tally = _by_shipped.get(_key("", shipped))
 	# If the file's learner never said this in so many pairs, the player has not been in this situation.
@@ -180,7 +190,6 @@ func _key(one: Variant, other: Variant) -> String:
 
 
 # A number that drifts soon goes past what was shown. That counts only if it changes the file's answer.
-# An axis that steers in another style goes on doing so.
 func _covers(extents: Array, cells: Array, state: Array, runtime: Variant, shipped: Variant) -> bool:
 	var nearest: Array = []
 	for extent: _Extent in extents:
@@ -192,7 +201,7 @@ func _covers(extents: Array, cells: Array, state: Array, runtime: Variant, shipp
 		if nearest.is_empty():
 			nearest = state.duplicate()
 		nearest[_columns[extent.place].feature] = extent.low if cell < extent.low else extent.high
-	if nearest.is_empty() or shipped == null or (_has_momentum and _differs and _output.has("axis")):
+	if nearest.is_empty() or shipped == null:
 		return true
 	var ranked: Array = runtime._advice(runtime._next_mind(null, nearest, 0.0).state).ranked
 	return not ranked.is_empty() and ranked[0] == shipped
@@ -381,7 +390,8 @@ func _weigh_lesson(job: Job) -> int:
 func _measure_all(job: Job) -> int:
 	var is_mostly_wrong: bool = _overall.missed() > 0.5 or (_table.is_axis and _overall.mended() > 0.6)
 	_differs = _overall.lead() > CLEAR and is_mostly_wrong
-	_has_momentum = _table.has_momentum
+	for column: Variant in _columns if _differs else []:
+		_takes_over = _takes_over or (column.is_slow and column.has_fractions and not column.is_clock)
 	_rows = range(_table.count)
 	_extents = _shown
 	_leaf = -1

@@ -6,14 +6,17 @@ const ActionShape := preload("mimic_action_shape.gd")
 const Explaining := preload("mimic_explaining.gd")
 const Fit := preload("mimic_fit.gd")
 const Job := preload("mimic_job.gd")
+const Loading := preload("mimic_loading.gd")
 const Numbers := preload("mimic_numbers.gd")
 const Saving := preload("mimic_saving.gd")
+const StyleChange := preload("mimic_style_change.gd")
 
 const MAX_FEATURES: int = 256
 const MAX_VERDICTS: int = 256
 const MAX_PLAYERS: int = 1024
 const MAX_LOOKS: int = 1000
 const LONGEST_TEXT: int = 200
+const PAIRS_LOADED_AT_ONCE: int = 100
 const VERDICT_AGENT: String = "verdicts"
 # Work is counted in values looked at, and not in time, so that every machine learns the same.
 const WORK_IN_PAIR: int = 12000
@@ -31,8 +34,11 @@ class _Example:
 	var agent: String = ""
 	var time: float = NAN
 	var starts_episode: bool = false
+	var is_loaded: bool = false
 	# It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
 	var number: int = 0
+	# The number of the latest pair when a change of style set it aside, if one has.
+	var outdated_at: int = ALL
 	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line: String = ""
 	var ending: String = ""
@@ -43,8 +49,10 @@ class _Example:
 
 
 # The fits of the latest pairs. Short spans catch a change of habit that older pairs would outvote.
+# The last span has no fits, and watches for a change of style.
 class _Span:
 	var size: int = 0
+	var watches: bool = false
 	var fits: Array = []
 	# How many changes and finished fits beneath it there had been when its last refit began.
 	var begun: int = 0
@@ -53,6 +61,7 @@ class _Span:
 	var spent: int = 0
 	var job: Variant = null
 	var making: Array = []
+	var change: Variant = null
 
 
 var examples: Array = []
@@ -62,6 +71,10 @@ var checksum: Variant = null
 var has_too_many_actions: bool = false
 
 var _runtime: WeakRef = null
+# Pairs from before a change of style. They come back if the episode that showed the change is discarded.
+var _outdated: Array = []
+# The rest of a save, which `learn` takes up before it refits.
+var _loading: Loading = null
 var _shape: ActionShape = null
 # With a file: the parts that the player has used, which the file may lack.
 var _parts: ActionShape = ActionShape.new()
@@ -123,7 +136,9 @@ func learn(milliseconds: float) -> bool:
 
 
 func forget() -> void:
+	_loading = null
 	examples = []
+	_outdated = []
 	verdicts = []
 	_players = {}
 	if _shape != null:
@@ -144,28 +159,95 @@ func end_episode(agent: String, discard: bool = false) -> void:
 		_episode_starts.erase(agent)
 
 
-# The fits that are finished go on answering until the next ones are.
 func _drop_episode(agent: String) -> void:
 	var others: Array = []
-	for example: _Example in examples:
+	var first: int = ALL
+	for example: _Example in _outdated + examples:
 		if (agent != "" and example.agent != agent) or example.number < _episode_starts.get(example.agent, ALL):
 			others.append(example)
-	if others.size() == examples.size():
+		elif first == ALL:
+			first = example.number
+	if first == ALL:
 		return
+	_outdated = []
+	examples = []
+	for example: _Example in others:
+		if example.outdated_at < first:
+			_outdated.append(example)
+		else:
+			example.outdated_at = ALL
+			examples.append(example)
+	_refit_all()
+
+
+func _set_aside_before(first: _Example) -> void:
+	var count: int = examples.find(first)
+	if count <= 0:
+		return
+	for place: int in count:
+		examples[place].outdated_at = _last_number
+		_outdated.append(examples[place])
+	examples = Numbers.picked(examples, range(count, examples.size()))
+	_refit_all()
+
+
+# The fits that are finished go on answering until the next ones are.
+func _refit_all() -> void:
 	_changes += examples.size()
-	examples = others
 	for span: _Span in _spans:
 		span.job = null
 	drop_oldest()
 
 
 func saved() -> String:
-	work(ALL, true)
+	_go_on_loading(ALL)
 	return Saving.text_of(_runtime.get_ref(), self)
 
 
 func load_saved(text: String) -> String:
-	return Saving.take_up(_runtime.get_ref(), self, text)
+	var runtime: Variant = _runtime.get_ref()
+	var loading: Loading = Loading.new()
+	var trouble: String = loading.open(runtime, self, text)
+	if trouble != "":
+		return trouble
+	forget()
+	loading.read_verdicts(runtime, self)
+	var first: int = loading.lines.size() - verdicts.size() - PAIRS_LOADED_AT_ONCE
+	if first > 0 and _calls_left_to_learn > 0:
+		loading.start_at(first)
+		while loading.read_line(runtime, self):
+			pass
+		_take_loaded(loading.examples)
+		work(ALL, true)
+		loading.start_at(0)
+		_loading = loading
+	else:
+		_loading = loading
+		work(ALL, true)
+	return ""
+
+
+# Returns the work that is left over.
+func _go_on_loading(amount: int) -> int:
+	while _loading != null and amount > 0:
+		var loading: Loading = _loading
+		amount -= WORK_IN_A_TURN
+		if not loading.read_line(_runtime.get_ref(), self) and loading == _loading:
+			_loading = null
+			_take_loaded(loading.examples)
+			if loading.damage() != "":
+				_runtime.get_ref()._report(loading.damage())
+	return amount
+
+
+# They take the place of any that were loaded before, and come before those that the game has given since.
+func _take_loaded(loaded: Array) -> void:
+	for example: _Example in examples:
+		if not example.is_loaded:
+			loaded.append(example)
+	_outdated = []
+	examples = loaded
+	_refit_all()
 
 
 func explanation(steps: Array) -> String:
@@ -174,9 +256,10 @@ func explanation(steps: Array) -> String:
 
 func _drop_fits() -> void:
 	_spans = []
-	for size: int in [ALL, 400, 48]:
+	for size: int in [ALL, 400, 48, StyleChange.PAIRS]:
 		_spans.append(_Span.new())
 		_spans.back().size = size
+	_spans.back().watches = true
 	_changes = examples.size()
 
 
@@ -218,10 +301,10 @@ func taught(action: Variant) -> String:
 		else:
 			runtime._take_up_actions(file)
 			runtime._minds = {}
-			_players = {}
 			_drop_fits()
 	elif _shape == null and _parts.grow(runtime, action):
 		var axes: Array = _parts.add_to(runtime._layout)
+		_shapes += 1
 		if axes.size() > 0:
 			var words: String = "The companion's file has no axis for %s, so it plays without that."
 			runtime._report(words % runtime._some_of(axes) + " Teach it in Mimic, and export the companion again.")
@@ -237,7 +320,9 @@ func _add(values: Array, action: String, agent: String, time: float) -> void:
 		example.line = Saving.pair_line(runtime, example)
 		if agent != VERDICT_AGENT:
 			_number(example)
-		keep(example)
+		prepare(example, _players)
+		examples.append(example)
+		drop_oldest()
 
 
 func _number(example: _Example) -> void:
@@ -258,14 +343,17 @@ func example_of(values: Array, action: String, agent: String, time: float) -> _E
 	return example
 
 
-func keep(example: _Example) -> void:
+# Places a pair in its player's episode, and notes what the file's learner says there.
+func prepare(example: _Example, episodes: Dictionary) -> void:
 	var runtime: Variant = _runtime.get_ref()
 	for place: int in example.state.size():
 		if example.state[place] != null and runtime._file.features[place].erase("is_unused"):
 			runtime.features.append(runtime._file.features[place].sent_name)
-	var last: Variant = null if example.agent == VERDICT_AGENT else _players.get(example.agent)
-	if _players.size() >= MAX_PLAYERS:
-		_players.clear()
+	var last: Variant = null if example.agent == VERDICT_AGENT else episodes.get(example.agent)
+	if last != null and last.size() != runtime._outputs.size():
+		last = null
+	if episodes.size() >= MAX_PLAYERS:
+		episodes.clear()
 	example.starts_episode = last == null
 	var now: Array = []
 	for place: int in runtime._outputs.size():
@@ -273,15 +361,18 @@ func keep(example: _Example) -> void:
 		if has_file() and example.shipped.size() == place:
 			example.shipped.append(_answer_in(runtime._advice(now[place].state), runtime._output))
 	example.ending = Saving.ending(runtime, example.shipped)
-	_players[example.agent] = now
-	examples.append(example)
-	drop_oldest()
+	episodes[example.agent] = now
+
+
+func held() -> int:
+	return _outdated.size() + examples.size()
 
 
 func drop_oldest() -> void:
 	var most: int = _runtime.get_ref().max_pairs
-	while examples.size() > maxi(most, 0):
-		examples.pop_front()
+	while held() > maxi(most, 0):
+		var oldest: Array = examples if _outdated.is_empty() else _outdated
+		oldest.pop_front()
 	_changes += 1
 	if examples.is_empty():
 		_drop_fits()
@@ -454,12 +545,15 @@ func _is_own_state(own: Array, values: Array, known: Array) -> bool:
 func work_unless_left_to_learn(amount: int, is_eager: bool) -> void:
 	if _calls_left_to_learn > 0:
 		_calls_left_to_learn -= 1
-	elif not examples.is_empty():
+	elif _loading != null or not examples.is_empty():
 		work(amount, is_eager)
 
 
 # Returns whether any is left. Unless it is eager, it lets a few pairs gather before it starts.
 func work(amount: int, is_eager: bool) -> bool:
+	amount = _go_on_loading(amount)
+	if _loading != null:
+		return true
 	var span: _Span = _next_span(is_eager)
 	while span != null and amount > 0:
 		var job: Job = span.job
@@ -471,7 +565,7 @@ func work(amount: int, is_eager: bool) -> bool:
 		job.runtime = null
 		job.learning = null
 		amount -= turn
-		span.spent += turn
+		span.spent += turn if span.size == ALL else 2 * turn
 		if job.is_done():
 			_finish(span)
 		span = _next_span(is_eager)
@@ -480,6 +574,12 @@ func work(amount: int, is_eager: bool) -> bool:
 
 func _finish(span: _Span) -> void:
 	span.job = null
+	if span.watches:
+		var first: _Example = span.change.first_pair
+		span.change = null
+		if first != null:
+			_set_aside_before(first)
+		return
 	span.fits = span.making
 	_finished += 1
 	span.finished = _finished
@@ -491,19 +591,23 @@ func _finish(span: _Span) -> void:
 
 
 # Starts the refits that are due, and gives the span whose refit has had the least work.
+# That of all the pairs gets a double share.
 func _next_span(is_eager: bool) -> _Span:
 	var next: _Span = null
 	var beneath: _Span = null
 	var is_settled: bool = true
 	for span: _Span in _spans:
 		var is_whole: bool = span.size == ALL
-		if examples.size() <= (0 if is_whole else span.size):
+		if examples.size() <= (0 if is_whole else StyleChange.FEWEST if span.watches else span.size):
 			span.fits = []
 			span.job = null
 			continue
 		var waiting: int = _changes - span.begun
-		var is_stale: bool = waiting > 0 or span.beneath != (0 if beneath == null else beneath.finished)
+		var has_moved: bool = span.beneath != (0 if beneath == null else beneath.finished)
+		var is_stale: bool = waiting > 0 or (has_moved and not span.watches)
 		var is_due: bool = waiting * 100 > examples.size() if is_whole else waiting * 6 > span.size
+		if span.watches:
+			is_due = waiting > StyleChange.INTERVAL
 		if span.job == null and (is_due or (is_eager and is_settled and is_stale)):
 			_begin(span, beneath)
 		if span.job != null and (next == null or span.spent <= next.spent):
@@ -530,7 +634,10 @@ func _begin(span: _Span, beneath: _Span) -> void:
 	job.runtime = _runtime.get_ref()
 	job.learning = self
 	span.making = []
-	for place: int in job.runtime._outputs.size():
+	if span.watches:
+		span.change = StyleChange.new()
+		span.change.find(job, latest)
+	for place: int in 0 if span.watches else job.runtime._outputs.size():
 		span.making.append(Fit.new())
 		span.making[place].learn(job, latest, place, span.size == ALL, null if beneath == null else beneath.fits[place])
 	job.runtime = null

@@ -65,6 +65,7 @@ class _Column:
 
 var output: Dictionary = {}
 var count: int = 0
+var examples: Array = []
 var states: Array = []
 var played: Array = []
 var shipped: Array = []
@@ -86,7 +87,6 @@ var n_log_n: Array = [0.0]
 
 var _place: int = 0
 var _latest: Array = []
-var _examples: Array = []
 var _codes: Dictionary = {}
 var _span: float = 0.0
 var _amount_cuts: Array = []
@@ -157,7 +157,7 @@ func _add_pairs(job: Job) -> int:
 		var own: Array = job.learning.played(example)[_place]
 		if own[0] == null or not (is_axis or _codes.has(own[0])):
 			continue
-		_examples.append(example)
+		examples.append(example)
 		states.append(state)
 		played.append(own[0])
 		amounts.append(own[2])
@@ -191,8 +191,8 @@ func _bin_amounts() -> void:
 	var sorted: Array = Numbers.sample(amounts)
 	_amount_cuts = Numbers.cuts_of(sorted, AXIS_BINS)
 	_span = sorted.back() - sorted[0]
-	if output.axis.scale[0] > _span:
-		_span = output.axis.scale[0]
+	for least: float in [output.axis.scale[0], 0.000000001]:
+		_span = least if least > _span else _span
 	var first: int = 0
 	for cut: float in _amount_cuts + [INF]:
 		var end: int = sorted.bsearch(cut, true)
@@ -208,7 +208,7 @@ func _find_stretches(job: Job) -> int:
 		action.append(own)
 		totals[own] += 1
 		n_log_n.append((row + 1) * log(row + 1.0) / log(2.0))
-		var example: Variant = _examples[row]
+		var example: Variant = examples[row]
 		var before: int = -1 if example.starts_episode else _last_of_agent.get(example.agent, -1)
 		var goes_on: bool = before >= 0 and action[before] == own
 		stretch.append(stretch[before] if goes_on else row)

@@ -39,7 +39,7 @@ namespace Mimic
         [Tooltip("The address of the computer that runs Mimic.")]
         public string host = "127.0.0.1";
 
-        [Tooltip("The port that Mimic shows when you press Attach.")]
+        [Tooltip("The port that Mimic shows when you press Attach. The environment variable MIMIC_PORT overrides it.")]
         public int port = MimicClient.DefaultPort;
 
         [Tooltip("How many seconds an ask waits for Mimic. Then the game answers by itself, until Mimic replies.")]
