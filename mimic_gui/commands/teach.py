@@ -23,6 +23,7 @@ from mimica import Session
 from mimica.data.action_shape import PartKind
 from mimica.data.events import DRAFT, Change, Directive, Rule, Verdict
 from mimica.data.pair_table import Mark
+from mimica.data.wording import count
 from mimica.session import drafts
 from mimica.teaching.proposal import Proposal
 from mimica.util.errors import Progress
@@ -161,6 +162,11 @@ def _naming(verb: str, change: str | None) -> str:
     return f"{verb}: {change}" if change else verb
 
 
+def _undo_title(app: App) -> str:
+    removed = app.editor.removed
+    return _naming("Undo", f"remove {count(len(removed), 'bookmark')}" if removed else app.workspace.doc.current.undo)
+
+
 COMMANDS = (
     Command(JUDGE, "next_review", "Next to review", "N", lambda app: app.docks[ReviewPanel].step(1),
         tip="Go to the next decision that is worth a look", also_in=View.SLIDES,
@@ -204,7 +210,7 @@ COMMANDS = (
     Command(UNDO, "undo", "Undo", "Ctrl+Z", lambda app: app.editor.step(back=True),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE,
         enabled=lambda app: app.workspace.doc.current.undo or app.editor.removed or app.editor.queue.busy,
-        current_title=lambda app: _naming("Undo", app.workspace.doc.current.undo), words="revert take back"),
+        current_title=_undo_title, words="revert take back"),
     Command(UNDO, "redo", "Redo", "Ctrl+Shift+Z; Ctrl+Y", lambda app: app.editor.step(back=False),
         needs=Needs.DOCUMENT, also_in=ELSEWHERE, enabled=lambda app: app.workspace.doc.current.redo,
         current_title=lambda app: _naming("Redo", app.workspace.doc.current.redo)),

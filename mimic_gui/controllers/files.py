@@ -266,8 +266,7 @@ class FileController:
         dialog.accepted.connect(accepted)
         dialog.open()
 
-    def _ignore_suspects(self) -> None:
-        names = [each.column for each in self.workspace.doc.current.summary.suspects]
+    def _ignore(self, names: list[str]) -> None:
         self.editor.change(
             "The choice of columns", lambda session, progress: session.choose_columns(progress, ignore=names)
         )
@@ -313,9 +312,8 @@ class FileController:
             more = len(leaks) - 1
             others = f" {count(more, 'more column is', 'more columns are')} suspect." if more else ""
             offer = "Ignore these columns" if more else "Ignore the column"
-            self.banner.show_message(
-                " ".join([*messages, next(warnings_of(leaks))]) + others, "warn", offer, self._ignore_suspects
-            )
+            ignore = partial(self._ignore, [each.column for each in leaks])
+            self.banner.show_message(" ".join([*messages, next(warnings_of(leaks))]) + others, "warn", offer, ignore)
         elif messages:
             self.banner.show_message(
                 " ".join(messages[:3]), "accent", "Show the warnings" * bool(notes), self.show_notes

@@ -143,8 +143,10 @@ class PresentationController:
         return self.workspace.doc.current.tour.index(bookmark)
 
     def move_bookmark(self, places: int) -> None:
-        if shown := self.workspace.selection.bookmark:
-            self.editor.keep(replace(shown, place=self._place(shown) + places))
+        """Move it past its neighbours on show, and any of other characters that lie between."""
+        tour, shown = touring.tour_of(self.workspace), self.workspace.selection.bookmark
+        if shown in tour and 0 <= (place := tour.index(shown) + places) < len(tour):
+            self.editor.keep(replace(shown, place=self._place(tour[place])))
 
     def remove(self, bookmarks: list[Bookmark]) -> None:
         if bookmarks:

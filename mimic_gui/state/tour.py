@@ -8,7 +8,7 @@ from mimica.presentation.tour import locate_bookmark
 
 
 def tour_of(workspace: Workspace) -> list[Bookmark]:
-    """The bookmarks, without any whose moment a rescued session has lost."""
+    """The bookmarks of the character on show, without any whose moment the recording no longer has."""
     snapshot = workspace.doc.snapshot
     return [each for each in snapshot.tour if locate_bookmark(each, snapshot.timeline)] if snapshot else []
 

@@ -15,7 +15,7 @@ from mimica.data.action_kinds import output_table
 from mimica.data.action_layout import Output
 from mimica.data.append_buffer import AppendBuffers
 from mimica.data.apply_mapping import apply_names, with_merged_actions
-from mimica.data.characters import ALL_ROWS, OwnRows
+from mimica.data.characters import ALL_ROWS, SHARED, OwnRows
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.decision import Decision
 from mimica.data.derived import DerivedFeature, with_derived
@@ -68,8 +68,10 @@ class Timeline:
     idle: str | None
     output: Output
     """The output whose actions its pairs have. A decision's record has the whole action."""
+    character: str
+    """Whose pairs and decisions it has. Blank if it is no one character's."""
     own: OwnRows
-    """Which of the session's pairs it has: those of one character, with only that one's decisions."""
+    """Which of the session's pairs it has."""
     removed: Spans = ()
     """The stored rows that it leaves out."""
     unmerged: tuple[Column, ...] = ()
@@ -334,7 +336,8 @@ class TimelineBuilder:
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
         left_out = history.removed.rows, () if unmerged is None else unmerged.columns
-        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, own, *left_out)
+        whose = companion.config.character or SHARED, own
+        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, *whose, *left_out)
 
     def _decisions_of(self, history: History, character: str | None) -> tuple[Decisions, Ints]:
         """One character's decisions, and their places among the session's."""

@@ -25,6 +25,7 @@ from mimica.cli.inputs import (
     warn,
     with_learning_flags,
 )
+from mimica.data.bookmarks import Bookmark
 from mimica.data.wording import count
 from mimica.export import protected_files
 from mimica.export.whole_comparison import WholeComparison, compare_whole
@@ -233,8 +234,13 @@ def bookmark(
     if json:
         printing.print_json([{"caption": each.caption, "row": each.row, "decision": each.decision} for each in tour])
     elif tour:
-        names = (timeline.name(place[0]) if (place := locate_bookmark(each, timeline)) else "lost" for each in tour)
-        rows = [(str(n), name, each.caption) for n, (name, each) in enumerate(zip(names, tour, strict=True), 1)]
+        rows = [(str(n), _moment_of(each, timeline), each.caption) for n, each in enumerate(tour, 1)]
         printing.print_table(("", "At", "Caption"), rows)
     else:
         print("There are no bookmarks.")
+
+
+def _moment_of(mark: Bookmark, timeline: Timeline) -> str:
+    if place := locate_bookmark(mark, timeline):
+        return timeline.name(place[0])
+    return f"{mark.character}'s" if mark.character not in ("", timeline.character) else "lost"

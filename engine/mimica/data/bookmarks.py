@@ -39,6 +39,8 @@ class Bookmark(msgspec.Struct, frozen=True, omit_defaults=True, tag="bookmark"):
     removed: bool = False
     part: str = ""
     """The part of the action that was picked, by its recorded name."""
+    character: str = ""
+    """Whose companion it shows, since a pair can be shared. Blank for whichever is on show."""
 
     def placed_in(self, tour: list["Bookmark"]) -> list["Bookmark"]:
         was = next((place for place, mark in enumerate(tour) if mark.key == self.key), len(tour))

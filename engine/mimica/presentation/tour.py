@@ -36,11 +36,14 @@ def bookmark_of(
     record = timeline.decided(row)
     recorded = {timeline.mapping.column_of(name): value for name, value in (edits or {}).items()}
     where = timeline.session_row(row), record.number if record else None
-    return Bookmark(secrets.token_hex(6), tidy_caption(caption), *where, recorded, point, before, part=part)
+    key, caption = secrets.token_hex(6), tidy_caption(caption)
+    return Bookmark(key, caption, *where, recorded, point, before, part=part, character=timeline.character)
 
 
 def locate_bookmark(bookmark: Bookmark, timeline: Timeline) -> tuple[int, State] | None:
-    """A bookmark's row and what-if. None in a rescued session that has lost the moment."""
+    """A bookmark's row and what-if. None if it is another character's, or the recording no longer has the moment."""
+    if bookmark.character and timeline.character and bookmark.character != timeline.character:
+        return None
     if (row := timeline.row_of(bookmark.row, bookmark.decision)) is None:
         return None
     return row, timeline.mapping.named(bookmark.edits)

@@ -70,7 +70,10 @@ def about_words(draft: Draft, workspace: Workspace) -> str:
             return "A live game pauses when this becomes true, as long as this window is attached."
         return f"{_axis_rule_words(change, workspace)}It overrides your verdicts and anything learned."
     if isinstance(change, Mute):
-        return "The pairs stay in the recording, and the learners are trained again without them."
+        words = "The pairs stay in the recording, and the learners are trained again without them."
+        if len(workspace.doc.current.summary.characters) > 1 and not change.character:
+            words += " It applies to every character, but only this one's changes are counted here."
+        return words
     return "The learners are trained again. Verdicts and rules keep their conditions."
 
 

@@ -1,6 +1,8 @@
 """One switch chooses the character that every panel shows, teaches and ships."""
 
+from mimic_gui.state.tour import tour_of
 from mimica import Session
+from tests.gui.panels.test_presenting import bookmark
 from tests.live import Wire
 from tests.made import party
 from tests.session.test_characters import HURT, write_lines, write_table
@@ -25,8 +27,22 @@ def test_a_second_log_brings_the_switch_and_each_is_taught_and_shipped(designer,
     designer.press("A", "Return")
     designer.until(lambda: doc.verdicts)
     assert [(each.character, each.row) for each in Session.open(doc.current.saved_at).verdicts] == [("fighter", 25)]
+    designer.go_to(0)
+    bookmark(designer, "A shared pair, as the fighter")
     designer.press("Ctrl+Alt+W", "Ctrl+Alt+W")
-    assert doc.current.character == "healer" and not doc.verdicts
+    assert doc.current.character == "healer" and not doc.verdicts and not tour_of(designer.workspace)
+    bookmark(designer, "The healer")
+    designer.press("Ctrl+Alt+W")
+    bookmark(designer, "The fighter again")
+    designer.press("Alt+Up")
+    assert [each.caption for each in tour_of(designer.workspace)] == [
+        "The fighter again",
+        "A shared pair, as the fighter",
+    ]
+    designer.press("Ctrl+Alt+W", "Ctrl+Alt+W", "X")
+    designer.pick_from_menu("Mute the file")
+    assert "It applies to every character" in designer.preview.about.text()
+    designer.press("Esc")
     designer.press("Ctrl+Shift+G")
     designer.choose_file(shipped := tmp_path / "healer.json")
     designer.until(shipped.exists)

@@ -260,6 +260,7 @@ def test_undo_straight_after_a_removal_puts_bookmarks_back_and_spares_the_verdic
     assert len(designer.workspace.doc.snapshot.tour) == 4 and len(designer.workspace.doc.companion.verdicts) == 1
     designer.press("J", removal)
     assert len(designer.workspace.doc.snapshot.tour) == left
+    assert designer.window.commands["undo"].text().startswith(f"Undo: remove {4 - left} bookmark")
     designer.press("Ctrl+Z")
     assert [each.caption for each in designer.workspace.doc.snapshot.tour] == captions
     assert len(designer.workspace.doc.companion.verdicts) == 1
