@@ -236,3 +236,10 @@ def test_a_setting_is_set_back_after_another_writer_has_changed_it(tmp_path, log
     with session:
         session.configure(k=usual)
     assert Session.open(session.path).settings.k == usual
+
+
+def test_a_session_that_has_no_file_yet_has_nothing_to_catch_up_with(tmp_path):
+    with Session.open(tmp_path / "new.mimic", create=True) as session:
+        assert not session.catch_up()
+        session.configure(k=3)
+    assert Session.open(session.path).settings.k == 3

@@ -113,6 +113,8 @@ class Journal:
     def read_new(self) -> list[Event] | None:
         """The next events since the last read. None if the file has been packed or replaced, and must be read again."""
         events: list[Event] = []
+        if self._is_new and database.is_blank(self.path) and not os.path.exists(self._recovery_copy):
+            return events
         try:
             # A row of commit times has no events, and may come alone.
             while not events and (rows := self._next_rows(self.position)):
