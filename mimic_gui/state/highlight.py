@@ -92,11 +92,11 @@ class HighlightState:
             title = f"Muted: {taught.title}"
         else:
             output, own = doc.output_for(taught), timeline.reinforcement_row(taught.id)
-            companion, played = doc.current.companion.for_part(output), doc.current.timelines[output].played
+            companion, shown = doc.current.companion.for_part(output), doc.current.timelines[output]
             if isinstance(taught, Rule) and taught.kind == "pause":
-                rows = pauses(taught, played, companion.output)
+                rows = pauses(taught, companion, shown, shown.played)
             else:
-                rows = companion.reach(taught, played)
+                rows = companion.reach(taught, shown.played)
             rows = rows if own == NO_ROW else np.append(rows, own)
             title = (
                 "Where the rule holds"

@@ -149,7 +149,8 @@ def test_a_pause_rule_is_previewed_with_a_sum_that_nothing_else_uses():
     draft = drafts.rule(session.companion, "pause", None, "health + 2 * gold > 300")
     previewed = Previewer(session.companion, session.timeline(), "tree").effect(draft).rows
     session.apply(draft)
-    assert previewed.tolist() == pauses(draft, session.timeline().played).tolist() != []
+    timeline = session.timeline()
+    assert previewed.tolist() == pauses(draft, session.companion, timeline, timeline.played).tolist() != []
 
 
 def test_a_change_within_an_axiss_range_counts_when_played_in_order(tmp_path):

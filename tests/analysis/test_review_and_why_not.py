@@ -153,12 +153,13 @@ def test_why_not_knows_of_rules_verdicts_and_what_the_game_allowed():
     session = session_of(ROWS)
     session.add_rule("never", "Build", "zone = south")
     session.add_rule("always", "Dance", "gold >= 500 and armed = true")
-    assert obstacle("Build", session.explain(RICH)) == "Your rule says never Build when zone is south."
+    barred = obstacle("Build", session.explain(RICH), session.companion)
+    assert barred == "Your rule says never Build when zone is south."
     assert [set(way) for way in ways(session, RICH, "Build")] == [{"zone"}]
     assert ways(session, RICH, "Dance") == [{"gold": 500.0, "armed": True}]
     withheld = session.companion.decide(HURT, allowed=("Heal",))
     assert find_counterfactuals("Wait", withheld, session.companion) == [] and "did not allow" in obstacle(
-        "Wait", withheld
+        "Wait", withheld, session.companion
     )
 
 

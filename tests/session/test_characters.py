@@ -14,6 +14,7 @@ from mimica.cli import main
 from mimica.export import export
 from mimica.presentation.slide_content import moment_words
 from mimica.session.drafts import mute_player
+from tests.live import Wire, serving
 from tests.made import party
 
 HURT = {"health": 10}
@@ -324,3 +325,51 @@ def test_a_slide_names_a_step_by_the_sessions_row(log):
     (session := Session()).import_log(log)
     session.character = "fighter"
     assert moment_words(session.timeline(), 25) == "at step 51"
+
+
+def test_a_verdicts_pair_has_one_number_as_text_and_as_json(log):
+    (session := Session()).import_log(log)
+    session.approve(HURT | {"rage": 99}, "Block", reach="state", character="fighter")
+    fighter = session.companion_for("fighter")
+    table = fighter.decide(HURT | {"rage": 99}, "knn").evidence.table(fighter.label, fighter.pairs)
+    assert table.rows[0][:2] == ("100", "reinforcement")
+
+
+def test_a_characters_exported_verdicts_have_no_name_of_anothers(log, tmp_path):
+    names = {"action_names": {"Attack": "Smash", "Heal": "Mend"}, "names": {"rage": "fury", "mana": "magic"}}
+    (session := Session()).import_log(log, **names)
+    session.reject(HURT, "Heal", reach="magic < 3", character="healer")
+    export(session.companion_for("healer"), file := tmp_path / "verdicts.jsonl", "verdicts")
+    assert not [word for word in ("Attack", "Smash", "rage", "fury") if word in file.read_text()]
+    (other := Session()).import_log(log)
+    other.merge_teaching(file)
+    assert other.verdicts[0].scope[0].feature == "mana"
+
+
+def test_a_shared_rule_is_previewed_on_each_characters_own_companion(run, tmp_path):
+    lines = [each | {"state": {"health": each["state"]["health"]}} for each in party()[:80]]
+    run("import", write_lines(tmp_path / "party.jsonl", lines), path := tmp_path / "s.mimic")
+    previewed = run("rule", path, "never", "--action", "Attack", "--preview")
+    assert previewed["rows"] == [row for row, each in enumerate(lines) if each["action"] == "Attack"]
+    assert (previewed["changed"], previewed["asked"], previewed["lost"]) == (20, 80, ["Attack"])
+
+
+def test_a_merged_verdict_is_at_a_pair_of_its_own_character(tmp_path):
+    mine, theirs = Session(), Session()
+    for session in (mine, theirs):
+        for n in range(20):
+            session.add_pair({"health": n // 2}, "Wait", character=("healer", "fighter")[n % 2])
+        session.train()
+    given = theirs.approve({"health": 3}, "Block", reach="state", character="fighter")
+    theirs.save_teaching(file := tmp_path / "theirs.jsonl")
+    mine.merge_teaching(file)
+    assert mine.verdicts[0].row == given.row == 7
+
+
+def test_a_host_takes_a_characters_recorded_action_as_itself_though_another_now_has_its_name(log, tmp_path):
+    with Session.open(path := tmp_path / "s.mimic", create=True) as session:
+        session.import_log(log)
+        session.choose_columns(action_names={"Heal": "Mend", "Follow": "Heal"}, default_character="healer")
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.teach([(HURT, "Heal")])
+    assert Session.open(path).history.recording.pairs().action_at(100) == "Heal"

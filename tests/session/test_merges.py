@@ -264,3 +264,34 @@ def test_a_rule_that_came_in_a_file_can_be_compared_with_the_time_before_it(week
     (other := Session()).import_log(tmp_path / "monday.jsonl")
     other.merge_teaching(tmp_path / "teaching.jsonl")
     assert not compared_at(other, other.rules[0].id, "tree").companion.config.rules
+
+
+def armed():
+    session = Session()
+    for n in range(30):
+        session.add_pair({"gap": n}, {"weapon": ("fire", "flame", "ice")[n % 3], "fire": n < 9})
+    session.train()
+    return session
+
+
+def test_merging_a_choices_value_leaves_alone_a_button_of_that_name():
+    (session := armed()).add_rule("always", "fire=true")
+    session.choose_columns(merge_actions={"fire": "flame"})
+    assert session.explain({"gap": 27}).value["fire"] is True and session.rules[0].action == "fire=true"
+
+
+def test_a_teammate_who_merged_two_values_the_other_way_round_clashes(tmp_path):
+    mine, theirs = armed(), armed()
+    mine.choose_columns(merge_actions={"ice": "flame"})
+    theirs.choose_columns(merge_actions={"flame": "ice"})
+    theirs.save_teaching(file := tmp_path / "theirs.jsonl")
+    for side, kept in (("mine", "flame"), ("theirs", "ice")):
+        mine.merge_teaching(file, side)
+        assert set(mine.companion.layout.by_name["weapon"].values) == {"fire", kept}
+
+
+def test_a_merge_is_saved_with_its_part_though_no_pair_that_has_the_part_is_left(tmp_path):
+    (session := armed()).choose_columns(merge_actions={"ice": "flame"})
+    session.remove_log("live run 1")
+    session.save_teaching(file := tmp_path / "mine.jsonl")
+    assert '"of": "weapon=ice"' in file.read_text()

@@ -375,3 +375,14 @@ def test_the_commands(mimica):  # noqa: F811
     session = Session.open("s.mimic")
     assert (session.settings.seed, [each.verdict for each in session.verdicts]) == (1, ["reject"])
     assert "merge t.jsonl" in mimica("undo", "s.mimic").out
+
+
+def test_a_rule_that_a_merge_switches_on_is_put_in_order_by_the_same_merge(tmp_path):
+    mine, theirs = session_of(play(50)), session_of(play(50))
+    mine.add_rule("always", "Flee", "health < 30")
+    mine.edit_rule(mine.add_rule("never", "Flee", "gold < 900").id, on=False)
+    theirs.add_rule("never", "Flee", "gold < 900")
+    theirs.add_rule("always", "Flee", "health < 30")
+    theirs.save_teaching(file := tmp_path / "theirs.jsonl")
+    mine.merge_teaching(file, "theirs")
+    assert mine.classify(HURT) == theirs.classify(HURT) != "Flee"

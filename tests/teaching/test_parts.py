@@ -9,7 +9,9 @@ from mimica.analysis.preview import Previewer
 from mimica.analysis.why_not import obstacle
 from mimica.companion.play import play_whole
 from mimica.companion.verdicts import draft_verdict, propose_reach
+from mimica.data.play_events import DecisionRecord
 from mimica.learners import ALWAYS_TRAINED
+from mimica.session import drafts
 from tests.made import session_of, states_of
 from tests.made_axes import drive, driving, states
 from tests.sizes import size
@@ -177,7 +179,7 @@ def test_an_allowed_action_leaves_free_the_parts_that_it_leaves_out(session, all
 
 def test_why_not_knows_which_ranges_the_game_allowed(session):
     decision = session.agent().act(HERE, allowed=[{"steer": -1}, {"steer": 1}]).parts["steer"]
-    assert [each for each in decision.output.part.ranges if not obstacle(each, decision)] == [
+    assert [each for each in decision.output.part.ranges if not obstacle(each, decision, session.companion)] == [
         decision.output.range_of(number) for number in (-1, 1)
     ]
 
@@ -202,3 +204,25 @@ def test_a_nudge_within_a_range_knows_that_the_player_did_this_here(session):
     nudge = draft_verdict(session.companion, "reject", HERE | {"offset": -0.85}, "steer=0.85", "steer=0.87")
     assert session.companion.output.action_of("steer=0.85") == session.companion.output.action_of("steer=0.87")
     assert propose_reach(session.companion, nudge).cause == "player"
+
+
+def test_why_not_names_the_rule_that_limits_an_axis(session):
+    session.add_rule("never", "steer>0.3", "foe < 2")
+    steer = session.companion.for_part("steer")
+    top, within = steer.output.part.ranges[-1], steer.output.range_of(0.3)
+    for state in (HERE, HERE | {"offset": 0.9}):
+        decision = steer.decide(state)
+        assert obstacle(top, decision, steer) == "Your rule says never steer over 0.3 when foe is under 2."
+        assert obstacle(within, decision, steer) is None
+    assert obstacle(top, steer.decide(HERE | {"foe": 5.0}), steer) is None
+
+
+def test_a_pause_on_a_whole_action_is_previewed_where_every_part_matches(session):
+    for number, action in enumerate(["0|false|false", "0.9|true|false", "0|true|false"], 1):
+        session.history.apply([DecisionRecord(number, 400, 0, "tree", HERE, action, (), agent=str(number))])
+    rule = drafts.rule(session.companion, "pause", "0|true|false", "")
+    true = [action == {"steer": 0, "fire": True, "jump": False} for _, action in driving()]
+    begins = [row for row, holds in enumerate(true) if holds and not (row and true[row - 1])]
+    for each in session.companion.outputs:
+        previewer = Previewer(each, session.timeline(part=each.output.name), "tree")
+        assert previewer.effect(rule).rows.tolist() == [*begins, 402]

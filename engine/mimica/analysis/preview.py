@@ -19,6 +19,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows, subsample
 from mimica.data.schema import Column, Feature, Floats, Ints, Kind, Mask
 from mimica.data.wording import count, rounded
+from mimica.teaching.parts import outputs_concerned
 from mimica.util.errors import Progress, silent
 
 MOST_DECISIONS = 3000
@@ -140,7 +141,7 @@ class Previewer:
         """Preview a change. `on_partial` is given all but `in_play` and `lost`, which take longer than the rest."""
         if isinstance(change, Rule) and change.kind == "pause":
             played = self.timeline.described(self.companion.with_change(change), self.learner)
-            rows = pauses(change, played, self.timeline.output)
+            rows = pauses(change, self.companion, self.timeline, played)
             return PreviewResult(rows, len(played), len(played), [], [], [], pauses=True)
         if self._before is None:
             self._rows = affordable_rows(self.timeline, self.companion.row_budget(self.learner, progress))
@@ -305,16 +306,28 @@ def count_switches(before: Column, after: Column, output: Output = ONLY_OUTPUT) 
     return [((answer(before, rows), answer(after, rows)), len(rows)) for rows in groups]
 
 
-def pauses(rule: Rule, played: PairTable, output: Output = ONLY_OUTPUT) -> Ints:
-    """The rows where a pause rule comes true, as far as one output shows."""
-    true, action = rows_where(rule.when, played), played.action
-    if named := rule.action and (output.named(rule.action) or rule.action):
-        setting = output.layout.setting(named)
-        if setting and setting.sign != "=" and action.amounts is not None:
-            true = true & (action.amounts > setting.number if setting.sign == ">" else action.amounts < setting.number)
-        else:
-            true = true & action.map_codes((output.matches(named, own) for own in played.actions), False, np.bool_)
+def pauses(rule: Rule, companion: Companion, timeline: Timeline, played: PairTable) -> Ints:
+    """The rows where a pause rule comes true. `played` is the timeline's, with the features that the rule tests."""
+    true, layout = rows_where(rule.when, played), companion.layout
+    if rule.action:
+        true = true & _does(rule.action, played.action, timeline.output)
+        others = [name for name in outputs_concerned(rule, layout) if name != timeline.output.name]
+        for other in map(companion.for_part, others):
+            true[timeline.pair_rows] &= _does(rule.action, other.recorded.action, other.output)
+        for place in np.flatnonzero(true[timeline.decision_rows]).tolist() if others else ():
+            done = timeline.decisions[place].action
+            done = done and timeline.mapping.merged_action(done)
+            true[timeline.decision_rows[place]] = layout.matches(rule.action, done)
     return np.flatnonzero(played.rising_edges(true))
+
+
+def _does(text: str, done: Column, output: Output) -> Mask:
+    """Where one output's action is what a rule names."""
+    named = output.named(text) or text
+    setting = output.layout.setting(named)
+    if setting and setting.sign != "=" and done.amounts is not None:
+        return done.amounts > setting.number if setting.sign == ">" else done.amounts < setting.number
+    return done.map_codes((output.matches(named, own) for own in done.feature.values), False, np.bool_)
 
 
 def affordable_rows(timeline: Timeline, most: int) -> Ints:

@@ -9,13 +9,14 @@ import numpy as np
 
 from mimica.companion.companion import Companion
 from mimica.data.conditions import Condition, OneOf, Range
-from mimica.data.decision import Decision
+from mimica.data.decision import ActiveDirective, Decision
 from mimica.data.derived import resolve_edits, with_derived
 from mimica.data.events import Directive, Rule
 from mimica.data.play_events import HabitState
 from mimica.data.values import State, Value
 from mimica.data.wording import rule_words, switches_of
 from mimica.learners.statistics import mean_and_std
+from mimica.teaching.axis_answer import limits
 from mimica.util.errors import Progress, silent
 
 MOST_WAYS, MOST_TRIES, FEWEST_TRIES = 3, 6000, 400
@@ -49,14 +50,25 @@ def find_counterfactuals(
     return sorted(needed, key=search.size)[:MOST_WAYS]
 
 
-def obstacle(action: str, decision: Decision) -> str | None:
+def obstacle(action: str, decision: Decision, companion: Companion) -> str | None:
     """A sentence on what keeps an action out here, other than the learner."""
-    label, bar = decision.label, decision.resolution.bars.get(action)
+    label, bar = decision.label, decision.resolution.bars.get(action) or _limit_against(action, decision, companion)
     if not decision.output.allowing(decision.allowed)(action):
         return f"The game did not allow {label(action)} at this moment."
     if bar and isinstance(bar.directive, Rule):
         return f"Your rule says {rule_words(bar.directive, label)}."
     return f"You rejected {label(action)} here." if bar else None
+
+
+def _limit_against(action: str, decision: Decision, companion: Companion) -> ActiveDirective | None:
+    """The rule, such as "never steer over 0.5", that leaves no number in one of an axis's ranges."""
+    output, against = decision.output, None
+    if output.part is None or (amount := output.amount_of(action)) is None:
+        return None
+    for low, high, source in limits(companion.for_part(output.name).directives.active(decision.state), None, output):
+        if not low <= amount <= high:
+            amount, against = min(max(amount, low), high), source
+    return None if output.range_of(amount) == action else against
 
 
 class _Search:
@@ -139,10 +151,11 @@ class _Search:
     def _directive_conditions(self) -> Iterator[Iterable[Condition]]:
         """The conditions of the verdicts and rules that bear on this answer or on the wanted one."""
         directives: list[Directive] = [*self._companion.verdicts[-MOST_LEAVES:], *self._companion.own_config.rules]
+        output = self._companion.output
         for each in directives:
             named = filter(None, (each.action, getattr(each, "instead", None)))
             if (
-                any(self._companion.output.matches(text, self._action) for text in named)
+                any(output.matches(text, self._action, output.amount_of(self._action)) for text in named)
                 or each in self._decision.directives
             ):
                 yield each.when if isinstance(each, Rule) else each.scope

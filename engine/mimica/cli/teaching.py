@@ -105,7 +105,7 @@ def verdict(
     With --preview the id is null. It adds how many past decisions were "asked" and how many "changed", which "rows" and
     live "decisions" those are, and the ids of the verdicts "overturned" or "narrowed". "more_like" and "less_like"
     count the pairs where it would start and stop matching the player. Each row is taken alone. If habits make the count
-    differ, "in_play" gives it for the first 2,000 rows.
+    differ, "in_play" gives it for the first 2,000 rows. For every character, the counts are those of each added up.
 
     Example: `mimica verdict play.mimic reject --state '{"health": 20}' --action Wait --instead Heal`
     """
@@ -323,12 +323,19 @@ def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: st
     if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
         return []
     lost = []
-    for companion in _concerned(draft, session.to_teach()):
+    for companion in (own for each in _taught(session).values() for own in _concerned(draft, each)):
         timeline, output = timeline_of(companion, session.history, learner), companion.output
         rows = affordable_rows(timeline, companion.row_budget(learner))
         candidates = [action for action in timeline.pairs.actions if output.matches(barred, action)] or [barred]
         lost += lost_actions(candidates, companion, companion.with_change(draft), timeline, learner, rows)
-    return lost
+    return list(dict.fromkeys(lost))
+
+
+def _taught(session: Session) -> dict[str, Companion]:
+    """The companions that a draft would change. Teaching that is for every character changes each one's, by name."""
+    if (companion := session.to_teach()).config.character is not None:
+        return {"": companion}
+    return {name: session.acting(name) for name in session.characters}
 
 
 def _concerned(draft: Verdict | Rule | Mute, companion: Companion) -> list[Companion]:
@@ -338,9 +345,26 @@ def _concerned(draft: Verdict | Rule | Mute, companion: Companion) -> list[Compa
 
 
 def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
-    """What the draft would change, as lines of text and as JSON."""
+    """What the draft would change, as lines of text and as JSON. The characters' counts are added up."""
+    previews = {name: _preview_of(each, session, draft, learner) for name, each in _taught(session).items()}
+    lines = [f"{name}: " * bool(name) + line for name, (own, _) in previews.items() for line in own if line]
+
+    def total(field: str) -> Any:
+        values = [fields[field] for _, fields in previews.values()]
+        if isinstance(values[0], list):
+            return sorted({each for own in values for each in own})
+        if field == "in_play" and any(each is not None for each in values):
+            values = [fields["changed"] if fields[field] is None else fields[field] for _, fields in previews.values()]
+        return None if None in values else sum(values)
+
+    return lines, {field: total(field) for field in next(iter(previews.values()))[1]}
+
+
+def _preview_of(
+    taught: Companion, session: Session, draft: Verdict | Rule | Mute, learner: str
+) -> tuple[list[str], dict[str, Any]]:
     effects, held_out = [], []
-    for companion in _concerned(draft, session.to_teach()):
+    for companion in _concerned(draft, taught):
         timeline = timeline_of(companion, session.history, learner)
         effects.append(Previewer(companion, timeline, learner).effect(draft, find_lost=False))
         held_out.append(

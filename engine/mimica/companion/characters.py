@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mimica.companion.companion import Companion
 from mimica.companion.config import CompanionConfig
 from mimica.companion.fit_cache import FitCache
 from mimica.data.characters import SHARED, character_counts
+from mimica.data.labels import recorded_by_name
 from mimica.data.pair_table import PairTable
 
 
@@ -32,6 +34,13 @@ class Companions:
     @property
     def names(self) -> list[str]:
         return list(filter(None, self._by_name))
+
+    @cached_property
+    def actions_by_given_name(self) -> dict[str, str]:
+        """The recorded action that each given name stands for. One that any character recorded stands for itself."""
+        if not (names := self.config.mapping.action_names):
+            return {}
+        return recorded_by_name(names, {action for each in self for action in each.for_part("").recorded.actions})
 
     def with_config(self, config: CompanionConfig) -> "Companions":
         """As `Companion.with_config`. A character's first verdict so holds at once, with no training."""

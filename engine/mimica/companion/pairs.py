@@ -1,8 +1,11 @@
 """What a companion has before any model is fitted: its pairs, features, verdicts and rules."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from mimica.companion.config import CompanionConfig
 from mimica.companion.models import reinforcement_pairs
@@ -128,7 +131,10 @@ class CompanionPairs:
         """The recorded pairs, and after them the reinforcement pairs."""
         if not self.reinforcing:
             return self.recorded
-        return self.recorded.concat_view(self.reinforcement_pairs.with_features(self.recorded.features))
+        pairs = self.recorded.concat_view(self.reinforcement_pairs.with_features(self.recorded.features))
+        if (own := self.rows.rows) is None:
+            return pairs
+        return replace(pairs, session_rows=np.concatenate([own, self.rows.total + np.arange(len(self.reinforcing))]))
 
     @property
     def untrained_count(self) -> int:

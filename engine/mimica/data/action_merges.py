@@ -16,6 +16,11 @@ class ActionMerge(msgspec.Struct, frozen=True, omit_defaults=True):
     labels: tuple[tuple[str, str], ...] = ()
     """The first labels of the actions that it changes, and of those that they become. See `Naming.labels`."""
 
+    @property
+    def is_of_a_key(self) -> bool:
+        """Whether `old` is a held key, which is a part of its own and gives that its name."""
+        return f".{self.part}".endswith(f".{self.old}")
+
     def applied_to(self, text: str) -> str:
         """An action, or a setting such as `weapon=Axe`, once this merge is made."""
         if not self.part:
@@ -24,8 +29,8 @@ class ActionMerge(msgspec.Struct, frozen=True, omit_defaults=True):
             return text
         if text == f"{self.part}={self.old}":
             return f"{self.part}={self.new}"
-        if text in (f"{self.old}=true", f"{self.old}=false"):
-            return self.new + text.removeprefix(self.old)
+        if self.is_of_a_key and text in (f"{self.part}=true", f"{self.part}=false"):
+            return self.new + text.removeprefix(self.part)
         cells = list(Action.parse(text).values)
         for place, cell in enumerate(cells):
             if self.cell in (None, place) and self.old in (keys := split_keys(cell)):

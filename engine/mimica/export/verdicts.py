@@ -1,12 +1,16 @@
 """The verdicts to export, whatever the format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
 
 from mimica.companion import Companion
-from mimica.data.events import Verdict
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.conditions import OneOf
+from mimica.data.derived import comes_from
+from mimica.data.events import Verdict, actions_named, features_tested
 from mimica.data.values import State
 from mimica.data.wording import count, listing, reach_words
 from mimica.readers.verdict_file import VERSION, VerdictRecord, checksum
@@ -44,10 +48,33 @@ def verdicts_of(companion: Companion) -> VerdictExport:
     others = {"rule": len(config.rules), "mute": len(config.mutes)}
     if left_out := [count(n, noun) for noun, n in others.items() if n]:
         warnings.insert(0, f"This leaves out {listing(left_out)}. To pass on everything, save the teaching.")
-    return VerdictExport([_row(verdict, companion) for verdict in verdicts], warnings)
+    names = _own_names(verdicts, companion)
+    return VerdictExport([_row(verdict, companion, names) for verdict in verdicts], warnings)
 
 
-def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
+def _own_names(verdicts: Sequence[Verdict], companion: Companion) -> ColumnMapping:
+    """The names that were given, less those of features and actions that only other characters have."""
+    mapping = companion.config.mapping
+    if not companion.rows.is_subset:
+        return mapping
+    features = {*companion.recorded.by_name, *features_tested(verdicts), *(n for v in verdicts for n in v.state)}
+    actions = {*companion.as_sent.actions, *companion.for_part("").recorded.actions, *actions_named(verdicts)}
+    tests = (each for verdict in verdicts for some in verdict.condition_lists for each in some)
+    labels = {text for each in tests if isinstance(each, OneOf) for text in each.values}
+    labels |= {text for verdict in verdicts for text in verdict.state.values() if isinstance(text, str)}
+    return ColumnMapping(
+        names=tuple(
+            (column, name)
+            for column, name in mapping.names
+            if any(comes_from(each, {name}) for each in features) or companion.derived_among([name])
+        ),
+        action_names=tuple(
+            (action, name) for action, name in mapping.action_names if action in actions or name in labels
+        ),
+    )
+
+
+def _row(verdict: Verdict, companion: Companion, names: ColumnMapping) -> VerdictRow:
     config, label = companion.config, companion.label
     words = (
         verdict.verdict,
@@ -60,8 +87,8 @@ def _row(verdict: Verdict, companion: Companion) -> VerdictRow:
         msgspec.structs.replace(verdict, row=None, decision=None, provisional=False),
         checksum(words),
         verdict.id in config.trained_verdicts,
-        config.mapping.names,
-        config.mapping.action_names,
+        names.names,
+        names.action_names,
         companion.layout.cell_names,
     )
     return VerdictRow(words, verdict.state, msgspec.to_builtins(record))

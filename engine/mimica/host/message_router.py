@@ -37,7 +37,6 @@ from mimica.protocol.messages import (
 )
 from mimica.protocol.parsing import parse
 from mimica.protocol.status import BreakpointHit
-from mimica.session.drafts import actions_by_given_name
 from mimica.util.errors import MimicError
 
 LISTED_PER_CODE, LISTED_IN_ALL = 100, 2000
@@ -168,7 +167,7 @@ class MessageRouter:
             raise Refusal("not_saved", NO_ROOM)
         if self.character and isinstance(message, PairMessage | AskMessage | VerdictMessage) and not message.character:
             message = replace(message, character=self.character)
-        if meant := actions_by_given_name(self._scheduler.companions[getattr(message, "character", "")]):
+        if meant := self._scheduler.companions.actions_by_given_name:
             message = as_recorded(message, meant, peer.game.spellings)
         match message:
             case PairMessage():

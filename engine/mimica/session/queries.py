@@ -127,9 +127,10 @@ class SessionQueries(Store):
         is_same = wanted.for_character(self.character) == config
         return self.companion if is_same else self._companion_of(self.history, wanted)
 
-    def acting(self) -> Companion:
+    def acting(self, character: str | None = None) -> Companion:
         """The companion that a game would be answered by."""
-        return self.companion if self.host else self.view()
+        with self._as(character):
+            return self.companion if self.host else self.view()
 
     def of_every_character(self) -> Companion:
         """As `view`, with every character's pairs and teaching together. It is for listing them, and never acts."""
@@ -218,10 +219,7 @@ class SessionQueries(Store):
         """What `choose_columns` would change, such as by a merge, with `sentences` that say so. Stores nothing."""
         if (change := mapping_change_for(ColumnChoices.of(**choices), self.history)) is None:
             return MergePreview(["It would change nothing."])
-        acting = []
-        for character in self.characters or [SHARED]:
-            with self._set_to(character):
-                acting.append(self.acting())
+        acting = list(map(self.acting, self.characters or [SHARED]))
         whole = self.of_every_character() if self.characters else acting[0]
         return preview_merge(whole, acting, self.history, change, learner, progress)
 

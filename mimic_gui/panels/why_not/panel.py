@@ -90,7 +90,8 @@ class WhyNotPanel(Panel):
         return next((n for n, way in enumerate(ways) if question and question.edits | way == self.selection.edits), -1)
 
     def _summary(self, question: WhyNot, tried: int) -> str:
-        name, blocked = self.doc.label(question.action), obstacle(question.action, question.decision)
+        name = self.doc.label(question.action)
+        blocked = obstacle(question.action, question.decision, question.companion)
         if question.action == question.decision.action:
             return f"{name} is what it chooses here."
         if tried >= 0:

@@ -7,7 +7,6 @@ from msgspec.structs import asdict, replace
 
 from mimica.companion.companion import Companion
 from mimica.data.action_merges import ActionMerge
-from mimica.data.action_shape import PartKind
 from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
 from mimica.data.events import DRAFT, MappingChange, SettingsChange
 from mimica.data.settings import Settings
@@ -39,7 +38,7 @@ def choices_in(history: History, companion: Companion) -> Choices:
         "default character": {"": mapping.default_character} if mapping.default_character else {},
         "kind": {name: kind.value for name, kind in (*mapping.kinds, *mapping.parts)},
         "merged feature": dict(mapping.merged),
-        "merged action": {_merged_away(each, companion): each.new for each in mapping.merged_actions},
+        "merged action": {_merged_away(each): each.new for each in mapping.merged_actions},
         "feature name": {column: name for column, name in mapping.names if column not in dict(mapping.merged)},
         "action name": dict(mapping.action_names),
         "ignored": dict.fromkeys(in_use - dict(mapping.merged).keys(), False)
@@ -50,9 +49,8 @@ def choices_in(history: History, companion: Companion) -> Choices:
     return {Topic(about, of): value for about, own in listed.items() for of, value in own.items()}
 
 
-def _merged_away(merge: ActionMerge, companion: Companion) -> str:
-    part = companion.layout.by_name.get(merge.part)
-    return f"{merge.part}={merge.old}" if part and part.kind is PartKind.CHOICE else merge.old
+def _merged_away(merge: ActionMerge) -> str:
+    return f"{merge.part}={merge.old}" if merge.part and not merge.is_of_a_key else merge.old
 
 
 def rivals_of(topic: Topic, value: Any, ours: Choices, theirs: Choices) -> list[Topic]:
@@ -62,7 +60,10 @@ def rivals_of(topic: Topic, value: Any, ours: Choices, theirs: Choices) -> list[
     if topic.about in NAMES:
         rivals = [own for own in ours if own.about == topic.about and ours[own] == value and own not in theirs]
     else:
-        rivals = [own for own in [Topic(topic.about, value)] if ours.get(own) == topic.of]
+        # The same merge the other way round. A choice's value goes by its setting, as in "weapon=Swrod".
+        old = unchosen(topic)
+        reverses = Topic(topic.about, value), Topic(topic.about, f"{topic.of.removesuffix(old)}{value}")
+        rivals = [own for own in dict.fromkeys(reverses) if ours.get(own) in (old, topic.of)]
     counterpart = {"feature name": "merged feature", "merged feature": "feature name"}.get(topic.about, "")
     return rivals + [own for own in [Topic(counterpart, topic.of)] if ours.get(own, value) != value]
 

@@ -86,7 +86,7 @@ def match(theirs: Sequence[Directive], companion: Companion) -> Matching:
     disputed = {place for each in opposed for place in each.theirs}
     back = [place for place in new if place not in disputed and subject(theirs[place], ignored) in removed]
     found.disputes += [*opposed, *(Dispute(REMOVED, [], [place]) for place in back)]
-    found.disputes += _out_of_order(found, [*config.verdicts_in_effect, *config.rules], opposition)
+    found.disputes += _out_of_order(found, config.rules, theirs, opposition)
     return found
 
 
@@ -125,14 +125,18 @@ def _grouped(disputes: Iterable[Dispute]) -> list[Dispute]:
     return groups
 
 
-def _out_of_order(found: Matching, mine: Sequence[Directive], opposition: Opposition) -> list[Dispute]:
+def _out_of_order(
+    found: Matching, mine: Sequence[Rule], theirs: Sequence[Directive], opposition: Opposition
+) -> list[Dispute]:
     """The rules that both have, if some that contradict each other are the other way round."""
     rank = {each.id: place for place, each in enumerate(mine)}
     shared = [(place, own) for place, own in sorted(found.same.items()) if isinstance(own, Rule)]
+    # The merge may switch on one that is off here.
+    live = {place: own if own.on else theirs[place] for place, own in shared}
     swapped = {
         place: own
         for first, second in itertools.combinations(shared, 2)
-        if rank[first[1].id] > rank[second[1].id] and opposition.between(first[1], second[1])
+        if rank[first[1].id] > rank[second[1].id] and opposition.between(live[first[0]], live[second[0]])
         for place, own in (first, second)
     }
     ours: list[Directive] = sorted(swapped.values(), key=lambda each: rank[each.id])

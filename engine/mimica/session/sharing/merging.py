@@ -120,6 +120,7 @@ class _Plan:
     def __init__(self, file: TeachingFile, history: History, companion: Companion, keep: Keep) -> None:
         self._file, self._keep, self._clashes = file, keep, list[Clash]()
         self._history, self._before, self._warnings = history, companion, list(file.warnings)
+        self._by_character: dict[str | None, Companion] = {}
         agreed, settled, dropped = self._compare_choices()
         # What clashes must not depend on the sides that are chosen, so it is found with the agreed choices alone.
         self._use(agreed)
@@ -281,8 +282,11 @@ class _Plan:
         return removals, left_out, edits, reordered
 
     def _with_row(self, verdict: Verdict) -> Verdict:
-        companion = self._stage.companion
-        return replace(verdict, row=companion.row_of(companion.prepare_state(verdict.state)))
+        """A verdict with the first of its own character's pairs that has its state."""
+        whole = self._stage.companion
+        if (own := self._by_character.get(whose := verdict.character or None)) is None:
+            own = self._by_character[whose] = whole.with_config(whole.config.for_character(whose))
+        return replace(verdict, row=own.row_of(own.prepare_state(verdict.state)))
 
     def _retraining(self, new: dict[int, Verdict]) -> list[Retrain]:
         """A retraining, if the file's session had trained on a verdict's pair and this one has not."""
