@@ -131,3 +131,12 @@ def test_barring_a_button_leaves_the_chances_of_the_other_parts(language, tmp_pa
     trial = Trial(session.companion, "tree", [ask({"x": 1}) for _ in range(40)], tmp_path)
     assert {answer.action for answer in trial.expected} == {"left|false", "right|false"}
     trial.check(language)
+
+
+def test_a_score_that_moved_with_a_barred_button_is_not_counted_again(language, tmp_path):
+    session = session_of([({"x": 1}, {"go": "left", "fire": n % 4 > 0}) for n in range(100)])
+    session.reject({"x": 1}, "fire=true")
+    session.add_rule("always", {"go": "left", "fire": True})
+    trial = Trial(session.companion, "tree", [ask({"x": 1})], tmp_path)
+    assert trial.expected[0].action == "left|true" and sum(trial.expected[0][3]) == pytest.approx(1)
+    trial.check(language)

@@ -105,8 +105,6 @@ class _Candidate:
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
 	var amount = null
 	var named_by = -1
-	# The learner's score for it, or for the action that it was before one of its parts was barred.
-	var share = 0.0
 
 	func _init(its_action = null, its_source = 0):
 		action = its_action
@@ -157,10 +155,11 @@ var _outputs = []
 # The text of each number that a rule or verdict names, which may have more digits than Godot writes.
 var _spelled = {}
 
-# The output that is deciding, and the candidates and barred actions of its ruling.
+# The output that is deciding, and the candidates, barred actions and scores of its ruling.
 var _output = {}
 var _candidates = []
 var _barred = {}
+var _scores = {}
 
 # The search for neighbours that is under way.
 var _model = {}
@@ -1670,9 +1669,9 @@ func _ruling(advice, speakers, state, allowed):
 		return ruling
 	_candidates = []
 	_barred = {}
+	_scores = advice.scores.duplicate()
 	for action in ranked:
 		_candidates.append(_Candidate.new(action))
-		_candidates.back().share = advice.scores.get(action, 0.0)
 	for place in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options = {}
@@ -1681,12 +1680,9 @@ func _ruling(advice, speakers, state, allowed):
 			if ruling.first == null:
 				ruling.first = candidate.action
 				ruling.winner = candidate
-			options[candidate.action] = options.get(candidate.action, 0.0) + candidate.share
+			options[candidate.action] = _scores.get(candidate.action, 0.0)
 	ruling.options = options.keys()
-	for option in options:
-		var own = advice.scores.get(option, 0.0)
-		# Godot 3's `max` would round it to single precision.
-		ruling.scores[option] = options[option] if options[option] > own else own
+	ruling.scores = options
 	return ruling
 
 
@@ -1764,7 +1760,9 @@ func _bar_part(part, named):
 		elif other != null:
 			replacement = _Candidate.new(_with_part(part, other, old.action), old.source)
 		if replacement != null:
-			replacement.share = old.share
+			var moved = _scores.get(old.action, 0.0)
+			_scores.erase(old.action)
+			_scores[replacement.action] = moved + _scores.get(replacement.action, 0.0)
 		_strike(place, replacement)
 
 

@@ -27,8 +27,6 @@ class _Candidate(NamedTuple):
     struck_by: ActiveDirective | None = None
     amount: float | None = None
     also_named_by: tuple[ActiveDirective, ...] = ()
-    share: float = 0.0
-    """The learner's score for it, or for the action that it was before one of its parts was barred."""
 
 
 class Directives:
@@ -148,11 +146,12 @@ def apply_directives(
     """Let each directive in turn rearrange the ranking. The game's `allowed` has the last word."""
     if ranked and not active and allowed is None:
         return Resolution(ranked[0].action, None, (), tuple(ranked), None, None, {})
-    candidates, bars = [_Candidate(action, share=score) for action, score in ranked], dict[str, ActiveDirective]()
+    candidates, bars = [_Candidate(entry.action) for entry in ranked], dict[str, ActiveDirective]()
+    scores = dict(ranked)
     for source in active:
         barred, wanted = barred_by(source.directive), _forced_action(source)
         if not output.part and output.layout.setting(source.directive.action or ""):
-            candidates = _with_part_changed(candidates, source, state, bars, output)
+            candidates = _with_part_changed(candidates, source, state, bars, scores, output)
             continue
         if barred is not None and not (output.part and (limit := output.layout.setting(barred)) and limit.sign != "="):
             bars[barred := str(output.action_of(barred))] = source
@@ -163,17 +162,14 @@ def apply_directives(
     (unhindered, requester, *_), passed = _winner(candidates)
     allows = output.allowing(allowed)
     candidates = [candidate for candidate in candidates if allows(candidate.action)]
-    (action, named_by, _, amount, also_named_by, _), struck = _winner(candidates)
-    scores, left = dict(ranked), dict[str, float]()
-    for candidate in candidates:
-        if not candidate.struck_by:
-            left[candidate.action] = left.get(candidate.action, 0.0) + candidate.share
+    (action, named_by, _, amount, also_named_by), struck = _winner(candidates)
+    left = dict.fromkeys(candidate.action for candidate in candidates if not candidate.struck_by)
     is_withheld = not allows(unhindered)
     return Resolution(
         action or None,
         named_by,
         tuple((passed | struck).values()),
-        tuple(Ranked(option, max(share, scores.get(option, 0.0))) for option, share in left.items()),
+        tuple(Ranked(option, scores.get(option, 0.0)) for option in left),
         unhindered or None if is_withheld else None,
         requester if is_withheld else None,
         {barred: source for barred, source in bars.items() if barred not in left},
@@ -201,9 +197,13 @@ def _with_part_changed(
     source: ActiveDirective,
     state: State,
     bars: dict[str, ActiveDirective],
+    scores: dict[str, float],
     output: Output,
 ) -> list[_Candidate]:
-    """Apply a directive that is about one choice or button. Each action that it changes keeps its other parts."""
+    """Apply a directive that is about one choice or button. Each action that it changes keeps its other parts.
+
+    A barred action's score moves to what it becomes, so that a draw gives the other parts the same chances.
+    """
 
     def changed(candidate: _Candidate, setting: str, by: ActiveDirective | None) -> _Candidate:
         earlier = filter(None, (candidate.named_by, *candidate.also_named_by))
@@ -219,7 +219,9 @@ def _with_part_changed(
         for place, candidate in reversed(list(enumerate(candidates))):
             if candidate.struck_by is None and output.matches(barred, candidate.action):
                 bars[candidate.action] = source
-                replacement = [changed(candidate, setting, by)._replace(share=candidate.share)] if setting else []
+                replacement = [changed(candidate, setting, by)] if setting else []
+                for each in replacement:
+                    scores[each.action] = scores.pop(candidate.action, 0.0) + scores.get(each.action, 0.0)
                 result[place : place + 1] = [candidate._replace(struck_by=source), *replacement]
     if (wanted := _forced_action(source)) is not None:
         firsts: dict[tuple[str, int], _Candidate] = {}

@@ -1166,7 +1166,6 @@ namespace Mimic
             public Source From;
             public double Amount = double.NaN;
             public int NamedBy = -1;
-            public double Share;
         }
 
         // What the speakers, and then the game's allowed actions, make of a ranking.
@@ -1196,8 +1195,7 @@ namespace Mimic
         // stand-in, unless that action is barred.
         //
         // The options are the actions of the candidates that are not struck, and that `allowed` allows if it is given,
-        // each once. An option's score is the learner's, or if it is more, the sum of those candidates' shares. A share
-        // is the learner's score at the start, and 0 for a candidate that is added. The others are all but the first.
+        // each once, with their scores, which start as the learner's. The others are all but the first.
         //
         // A rule or verdict on one choice or button names texts that are in `settings`. Each has a `cell` and a
         // `value`, which for a button is `true` or `false`. A button also has `off_on`, or a `key` as well if it is one
@@ -1213,7 +1211,7 @@ namespace Mimic
         // - To bar, strike each candidate that is not struck and has that value, and bar its action. After it, add the
         //   same action with the replacement set, for which no action counts as barred. With no replacement, set a
         //   button's opposite, or the first other value among the candidates left, if any. That candidate is named, or
-        //   a stand-in, if the struck one was. Either way it has the struck one's share.
+        //   a stand-in, if the struck one was. The struck action's score moves to the new one.
         // - To insist, put before the list a copy of it, in which each candidate that is not struck has the value set
         //   and is named.
         sealed class Ruling
@@ -1226,6 +1224,7 @@ namespace Mimic
             readonly Output output;
             readonly object[] state;
             readonly HashSet<string> barred = new HashSet<string>();
+            readonly Dictionary<string, double> scores;
             List<Candidate> candidates;
             int speaking;
 
@@ -1241,15 +1240,14 @@ namespace Mimic
                 }
                 this.output = output;
                 this.state = state;
-                candidates = ranked.ConvertAll(each => new Candidate { Action = each.Key, Share = each.Value });
+                candidates = ranked.ConvertAll(each => new Candidate { Action = each.Key });
+                scores = ranked.ToDictionary(each => each.Key, each => each.Value);
                 for (; speaking < speakers.Count; speaking++) Hear(speakers[speaking]);
-                var scores = ranked.ToDictionary(each => each.Key, each => each.Value);
                 var left = candidates.Where(each => each.From != Source.Struck && isAllowed(each.Action));
                 foreach (var same in left.GroupBy(each => each.Action))
                 {
                     if (Options.Count == 0) first = same.First();
-                    var share = Total(same.Select(each => each.Share));
-                    Options.Add(new Scored(same.Key, Math.Max(share, Get(scores, same.Key))));
+                    Options.Add(new Scored(same.Key, Get(scores, same.Key)));
                 }
             }
 
@@ -1334,7 +1332,10 @@ namespace Mimic
                 {
                     var replacement = named != null ? Changed(each, named.Action, named.From) : other == null ? null
                         : new Candidate { Action = output.Layout.With(part, other, each.Action), From = each.From };
-                    if (replacement != null) replacement.Share = each.Share;
+                    if (replacement == null) return null;
+                    var moved = Get(scores, each.Action);
+                    scores.Remove(each.Action);
+                    scores[replacement.Action] = moved + Get(scores, replacement.Action);
                     return replacement;
                 });
             }

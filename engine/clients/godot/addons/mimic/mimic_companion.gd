@@ -105,8 +105,6 @@ class _Candidate:
 	# For an axis: the number that was named, if any, and the place of the speaker that named it.
 	var amount: Variant = null
 	var named_by: int = -1
-	# The learner's score for it, or for the action that it was before one of its parts was barred.
-	var share: float = 0.0
 
 	func _init(its_action: Variant = null, its_source: int = 0) -> void:
 		action = its_action
@@ -162,10 +160,11 @@ var _outputs: Array = []
 # The text of each number that a rule or verdict names, which may have more digits than Godot writes.
 var _spelled: Dictionary = {}
 
-# The output that is deciding, and the candidates and barred actions of its ruling.
+# The output that is deciding, and the candidates, barred actions and scores of its ruling.
 var _output: Dictionary = {}
 var _candidates: Array = []
 var _barred: Dictionary = {}
+var _scores: Dictionary = {}
 
 # The search for neighbours that is under way.
 var _model: Dictionary = {}
@@ -1675,9 +1674,9 @@ func _ruling(advice: Dictionary, speakers: Array, state: Array, allowed: Variant
 		return ruling
 	_candidates = []
 	_barred = {}
+	_scores = advice.scores.duplicate()
 	for action: Variant in ranked:
 		_candidates.append(_Candidate.new(action))
-		_candidates.back().share = advice.scores.get(action, 0.0)
 	for place: int in range(speakers.size()):
 		_hear(speakers[place][0], speakers[place][1], place, state)
 	var options: Dictionary = {}
@@ -1686,12 +1685,9 @@ func _ruling(advice: Dictionary, speakers: Array, state: Array, allowed: Variant
 			if ruling.first == null:
 				ruling.first = candidate.action
 				ruling.winner = candidate
-			options[candidate.action] = options.get(candidate.action, 0.0) + candidate.share
+			options[candidate.action] = _scores.get(candidate.action, 0.0)
 	ruling.options = options.keys()
-	for option: Variant in options:
-		var own: float = advice.scores.get(option, 0.0)
-		# Godot 3's `max` would round it to single precision.
-		ruling.scores[option] = options[option] if options[option] > own else own
+	ruling.scores = options
 	return ruling
 
 
@@ -1769,7 +1765,9 @@ func _bar_part(part: Dictionary, named: _Candidate) -> void:
 		elif other != null:
 			replacement = _Candidate.new(_with_part(part, other, old.action), old.source)
 		if replacement != null:
-			replacement.share = old.share
+			var moved: float = _scores.get(old.action, 0.0)
+			_scores.erase(old.action)
+			_scores[replacement.action] = moved + _scores.get(replacement.action, 0.0)
 		_strike(place, replacement)
 
 
