@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy import stats
 
 from mimica import Session
 from mimica.analysis.results import InPlay
-from mimica.analysis.results.findings import NOT_PROOF, before_and_after
+from mimica.analysis.results.findings import NOT_PROOF, TAKEOVERS_FLATTER, before_and_after, findings
 from mimica.analysis.results.statistics import difference, interval_of
 from mimica.analysis.unfamiliar import ShownStates
 from mimica.analysis.versions import compared_at
-from mimica.data.events import ModelUpdated
+from mimica.data.events import DRAFT, ModelUpdated
 from mimica.data.play_events import DecisionRecord, Outcome, Participant
 from mimica.export.report import write_report
 from tests.live import Wire, eventually, run, serving
@@ -28,17 +29,18 @@ def in_play(session, learner="tree"):
     return InPlay.of(session.history, session.acting(), session.timeline(), learner)
 
 
-def plays(session, *outcomes, states=FAMILIAR[:2], learner="tree", shown=0):
+def plays(session, *outcomes, states=FAMILIAR[:2], learner="tree", shown=0, character=""):
     """As a host records the companion's episodes. The player sends `shown` pairs in each, which are learned."""
     history = session.history
     for outcome in outcomes:
-        began, version = history.pair_count, history.change_log.version
+        began, version = history.recording.whole.count, history.change_log.version
         for state in states:
-            history.apply([DecisionRecord(len(history.decisions) + 1, began, version, learner, state, "Wait", ())])
+            decided = DecisionRecord(len(history.decisions) + 1, began, version, learner, state, "Wait", ())
+            history.apply([replace(decided, character=character)])
         for state, action in HEALTHY[:shown]:
             session.add_pair(state, action)
         played = (Participant(None, True, began, len(states)),)
-        history.apply([Outcome(outcome, history.pair_count, played, len(history.decisions))])
+        history.apply([Outcome(outcome, history.recording.whole.count, played, len(history.decisions))])
         history.apply([ModelUpdated(history.recording.extent)] * bool(shown))
     return session
 
@@ -86,6 +88,7 @@ def test_a_socket_a_followed_log_and_a_file_say_alike_whose_each_result_is(tmp_p
         assert [len(each.rows) for each in results.player.episodes] == [2, 2, 1 if path is paths[2] else 2, 1]
         assert results.mixed.outcomes.tolist() == [5, 6]
         assert [outcome for each in results.versions for outcome in each.outcomes] == [3, 7]
+        assert findings(results)[-1].words.endswith(TAKEOVERS_FLATTER)
 
 
 def test_an_episode_keeps_its_own_asks_though_they_are_answered_after_its_end(tmp_path):
@@ -127,6 +130,53 @@ def test_pairs_that_come_all_the_time_make_a_version_only_as_they_grow_by_half()
         f"Decision tree, {pairs} pairs" for pairs in ("100 to 140", "150 to 220", "230")
     ]
     assert found.current is found.latest
+    session_of(HEALTHY[:5], session)
+    assert in_play(session).results.current is None
+
+
+def test_a_version_keeps_the_log_that_it_played_with_when_that_is_removed_or_put_back(tmp_path):
+    def now():
+        return in_play(session).results.current and in_play(session).results.current.outcomes.tolist()
+
+    session = Session()
+    for name, rows, outcome in (("a", HEALTHY[:30], 1), ("b", HEALTHY[30:60], 2)):
+        session.import_log(write_log(tmp_path / f"{name}.jsonl", rows))
+        plays(session, outcome)
+    session.remove_log("b.jsonl")
+    assert now() == [1] and in_play(session).results.latest.detail == "Decision tree, 60 pairs"
+    plays(session, 3).undo()
+    assert now() == [2] and versions(session)[1] == ("Version 2: 30 more pairs", [2])
+    session.remove_log("a.jsonl")
+    assert now() is None
+    assert versions(plays(session, 4))[-1][1] == now() == [4]
+
+
+def test_removing_a_log_changes_the_version_of_its_own_character_alone(tmp_path):
+    session = Session()
+    for place, name in enumerate(("archer", "knight")):
+        session.import_log(write_log(tmp_path / f"{name}.jsonl", HEALTHY[place:30]), character=name)
+    plays(plays(session, 1, character="archer"), 2, character="knight").remove_log("archer.jsonl")
+    for session.character, is_current, pairs in (("archer", False, 30), ("knight", True, 29)):
+        results = in_play(session).results
+        assert (results.current is results.latest, results.latest.detail) == (
+            is_current,
+            f"Decision tree, {pairs} pairs",
+        )
+
+
+def test_an_episode_counts_for_the_character_that_its_agent_played_it_as():
+    session = session_of(HEALTHY[:30])
+    for outcome, character in enumerate(("knight", "archer", "knight", "")):
+        plays(session, outcome, character=character)
+    for session.character, outcomes in (("knight", [0, 2]), ("archer", [1]), ("", [3])):
+        assert versions(session) == [("Version 1", outcomes)]
+
+
+def test_a_verdict_that_is_edited_to_ask_for_another_action_makes_a_version():
+    session = session_of(HEALTHY[:30])
+    verdict = session.reject(HURT, "Wait", instead="Build")
+    plays(session, 1).apply(replace(verdict, id=DRAFT, replaces=verdict.id, instead="Heal"))
+    assert versions(plays(session, 2)) == [("Version 1", [1]), ("Version 2: other verdicts", [2])]
 
 
 def test_a_few_pairs_between_two_tries_make_a_version():
@@ -156,6 +206,8 @@ def test_intervals_are_the_textbooks():
         ([-200, 190, 0], [300, -100, 50], "87 more than Version 1 (−3), which", "text"),
         ([1, 2], [101, 102], "which could be luck", "text"),
         ([1] * 6 + [0] * 4, [1] * 10, "which could be luck", "text"),
+        ([9] * 80 + [2] * 20, [9] * 2, "which could be luck", "text"),
+        ([1, 2] * 50, [9] * 2, "which is unlikely to be luck", "good"),
         ([1, 2, 3], [50], "with only one episode", "text"),
     ],
 )

@@ -55,6 +55,8 @@ class Timeline:
     pair_rows: Ints
     decision_rows: Ints
     decisions: Decisions
+    every_decision: Decisions
+    """Those of all the characters, which an outcome's `asked` counts."""
     actions_taken: Mapping[int, str]
     """What companions went on to do, by the decision's number."""
     outcomes: Sequence[Outcome]
@@ -325,16 +327,13 @@ class TimelineBuilder:
             pairs = companion.pairs
         outcomes = tuple(history.outcomes)
         if own.is_subset or decisions is not history.decisions:
-            outcomes = tuple(
-                msgspec.structs.replace(each.with_rows(own.before), asked=int(among.searchsorted(each.asked)))
-                for each in outcomes
-            )
+            outcomes = tuple(each.with_rows(own.before) for each in outcomes)
             rows_in_session = own.all_in_session(np.arange(len(recorded)))
             asked_before = np.searchsorted(np.array(history.decisions.pairs_before), rows_in_session, "right")
             scenes = scenes.among(np.sort(np.concatenate([rows_in_session + asked_before, self._pairs_before + among])))
-        live = decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
+        live = history.decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
-        rows = played, pairs, companion.reinforcing, pair_rows, decision_rows
+        rows = played, pairs, companion.reinforcing, pair_rows, decision_rows, decisions
         left_out = history.removed.rows, () if unmerged is None else unmerged.columns
         whose = companion.config.character or SHARED, own
         return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, *whose, *left_out)

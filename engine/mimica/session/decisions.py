@@ -29,6 +29,10 @@ class Decisions:
         self._latest: list[DecisionRecord] = []
         self.pairs_before = array.array("i")
         """Each one's `at`."""
+        self.askers = array.array("i")
+        """Each one's number in `asker_codes`."""
+        self.asker_codes: dict[tuple[str | None, str], int] = {}
+        """By agent and character."""
         self.latest_by_character: dict[str, int] = {}
         """The number of each one's latest decision."""
 
@@ -50,6 +54,7 @@ class Decisions:
             self._first_numbers.append(decided.number)
         self._latest.append(decided)
         self.pairs_before.append(decided.at)
+        self.askers.append(self.asker_codes.setdefault((decided.agent, decided.character), len(self.asker_codes)))
         self.latest_by_character[decided.character] = decided.number
         if len(self._latest) == BLOCK:
             self._blocks.append(zlib.compress(msgspec.msgpack.encode(self._latest), level=1))

@@ -39,14 +39,19 @@ def played_episodes(outcomes: Sequence[Outcome], companion: Companion, timeline:
     """Each result with its rows. A player's episode is left out if all of it is muted."""
     if not outcomes:
         return []
-    sent, agents, teaches = companion.as_sent, timeline.played.agent, companion.whole.teaches()
-    askers, is_companion = agents.at(timeline.decision_rows), sent.marked(Mark.COMPANION)
-
-    has_others = timeline.own.is_subset or bool(companion.config.character)
+    sent, teaches = companion.as_sent, companion.whole.teaches()
+    is_companion, every = sent.marked(Mark.COMPANION), timeline.every_decision
+    has_all_asks = len(timeline.decisions) == len(every)
+    has_others = timeline.own.is_subset or bool(companion.config.character) or not has_all_asks
+    # An agent may play as several characters, so its asks are counted among all of the session's.
+    codes, agents = np.array(every.askers, int), {agent: code for (agent, _), code in every.asker_codes.items()}
+    askers = np.array([agents[agent] for agent, _ in every.asker_codes], int)[codes]
+    is_own_ask = np.array([has_all_asks or whose == timeline.character for _, whose in every.asker_codes], bool)[codes]
+    own_before = np.cumsum(is_own_ask) - is_own_ask
 
     @cache
     def decisions_of(agent: str | None) -> Ints:
-        return np.flatnonzero(askers == agents.feature.code(agent))
+        return np.flatnonzero(askers == agents.get(agent, -1))
 
     def pairs_in(own: Participant, outcome: Outcome) -> Ints:
         span = slice(own.began, outcome.at)
@@ -56,7 +61,9 @@ def played_episodes(outcomes: Sequence[Outcome], companion: Companion, timeline:
     def decisions_in(own: Participant, outcome: Outcome) -> Ints:
         places = decisions_of(own.agent)
         end = int(places.searchsorted(outcome.asked)) + own.waiting
-        return places[max(end - own.asks, 0) : end]
+        places = places[max(end - own.asks, 0) : end]
+        in_timeline: Ints = own_before[places[is_own_ask[places]]]
+        return in_timeline
 
     episodes = []
     for number, outcome in enumerate(outcomes, 1):

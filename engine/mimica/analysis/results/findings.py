@@ -16,6 +16,7 @@ HOW_TO_GET_RESULTS = (
 BESIDE_THE_PLAYER = (
     "If the companion plays beside the player, name it as the episode's agent, and the outcome counts as its own."
 )
+TAKEOVERS_FLATTER = "If the person took over where it went wrong, leaving those out flatters the companion."
 INTERVAL_NOTE = "The bar is a 95% interval: where the mean would likely settle after many more episodes."
 
 
@@ -68,9 +69,8 @@ def findings(results: Results) -> list[Finding]:
             found.append(Finding(f"It is now {results.current.name}, which scored {mean_words(results.current)}."))
     if results.mixed:
         both = f"A person and a companion both played in {count(len(results.mixed.episodes), 'episode')}"
-        found.append(
-            Finding(f"{both}, which cannot be counted for either." + f" {BESIDE_THE_PLAYER}" * (not latest), "muted")
-        )
+        advice = TAKEOVERS_FLATTER if latest else BESIDE_THE_PLAYER
+        found.append(Finding(f"{both}, which cannot be counted for either. {advice}", "muted"))
     return found
 
 

@@ -3,6 +3,7 @@
 Another learner, verdict, rule, mute or setting always makes another version of the companion. More of the player's
 pairs do so when they came as a lesson: by an import or a retraining, or between two tries, where a try is a few
 episodes with nothing new shown. Pairs that a game sends all the time do so only once they have grown by half.
+A version keeps the pairs that it played with, whatever has been removed or put back since.
 """
 
 import itertools
@@ -16,7 +17,7 @@ import numpy as np
 
 from mimica.analysis.results.episodes import PlayedEpisode, played_episodes
 from mimica.analysis.results.statistics import Interval, interval_of
-from mimica.analysis.results.teaching import TeachingKey, stages_at
+from mimica.analysis.results.teaching import TeachingKey, stages_at, trainings_in
 from mimica.analysis.timeline import Timeline
 from mimica.companion import Companion
 from mimica.companion.config import CompanionConfig
@@ -114,10 +115,11 @@ class _Version(NamedTuple):
     played: list[_Played]
     is_try: bool
 
-    def takes(self, learned: int) -> bool:
-        """Whether a companion that has learned this many pairs still counts as this version."""
-        first = self.played[0].learned
-        return learned == first or (not self.is_try and first < learned < GROWTH * first)
+    def takes(self, learned: int, trainings: int) -> bool:
+        """Whether a companion that has learned this many pairs, after so many trainings, counts as this version."""
+        first, last = self.played[0].learned, self.played[-1]
+        has_drifted = not self.is_try and trainings == last.trainings and first < learned < GROWTH * first
+        return has_drifted or learned in (first, last.learned)
 
 
 def results_in_play(
@@ -139,20 +141,20 @@ def results_in_play(
             models[episode.number] = decided.model, decided.learner
         else:
             logged[timeline.log_of(max(episode.at - 1, 0))].append(episode)
-    stages = stages_at(history.change_log, set(models.values()), companion.config.character)
+    stages = stages_at(history, set(models.values()), companion.config)
     alike = defaultdict[TeachingKey, list[_Played]](list)
     for episode in (each for each in episodes if each.number in models):
-        taught, trained, trainings = stages[models[episode.number]]
-        learned = int(shown.take(companion.rows.before(trained), mode="clip"))
+        taught, trained, trainings, more_pairs = stages[models[episode.number]]
+        learned = int(shown.take(companion.rows.before(trained), mode="clip")) + more_pairs
         alike[taught].append(_Played(episode, trained, learned, trainings))
     versions = [each for taught, played in alike.items() for each in _by_pairs(taught, played, shown)]
     versions.sort(key=lambda each: each.played[0].episode.number)
     groups = list(_named(versions))
     learner = learner or (models[max(models)][1] if models else DEFAULT_LEARNER)
     now, learned = TeachingKey.of(companion.config, learner), int(shown.take(companion.trained_count, mode="clip"))
-    current = [
-        group for group, each in zip(groups, versions, strict=True) if each.taught == now and each.takes(learned)
-    ]
+    trainings = trainings_in(history.change_log.steps)
+    own_versions = ((group, each) for group, each in zip(groups, versions, strict=True) if each.taught == now)
+    current = [group for group, each in own_versions if each.takes(learned, trainings)]
     for log, own in logged.items():
         groups.append(Group(f"The companion in {log}" if log else "The game's own companion", NOT_ASKED, own))
     player, mixed = ([each for each in episodes if each.whose == whose] for whose in ("player", "mixed"))
@@ -174,9 +176,10 @@ def _by_pairs(taught: TeachingKey, played: list[_Played], shown: Ints) -> list[_
         run = list(same)
         quiet = itertools.groupby(shown.take([(e.episode.began, e.episode.at) for e in run], mode="clip").tolist())
         is_try = any(began == ended and len(list(own)) >= SHORTEST_TRY for (began, ended), own in quiet)
-        last = versions[-1] if versions else None
-        if last and not is_try and last.takes(learned) and last.played[-1].trainings == run[0].trainings:
-            last.played.extend(run)
+        if same_pairs := [each for each in versions if each.played[0].learned == each.played[-1].learned == learned]:
+            same_pairs[-1].played.extend(run)
+        elif versions and not is_try and versions[-1].takes(learned, run[0].trainings):
+            versions[-1].played.extend(run)
         else:
             versions.append(_Version(taught, run, is_try))
     return versions

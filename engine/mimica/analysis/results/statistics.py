@@ -8,7 +8,8 @@ import numpy as np
 from mimica.data.schema import Floats
 
 LEVEL, Z = 0.95, 1.959964
-SHUFFLES, MOST_SHUFFLED = 4000, 100
+SHUFFLES, MOST_SHUFFLED = 4000, 50
+"""With more episodes than that on both sides, Welch's interval can be trusted alone."""
 
 Interval = tuple[float, float]
 
@@ -60,9 +61,14 @@ def difference(after: Floats, before: Floats) -> Difference:
 
 def _beats_shuffling(after: Floats, before: Floats) -> bool:
     """Whether dealing the same outcomes out at random would seldom part the means so far."""
-    if len(pooled := np.concatenate([after, before])) > MOST_SHUFFLED:
+    if (fewer := min(len(after), len(before))) > MOST_SHUFFLED:
         return True
+    pooled = np.concatenate([after, before])
     pooled -= pooled.mean()
-    dealt = np.random.default_rng(0).permuted(np.tile(pooled, (SHUFFLES, 1)), axis=1)
-    as_far = np.abs(dealt[:, : len(after)].sum(axis=1)) >= abs(pooled[: len(after)].sum()) * (1 - 1e-9)
+    rng, dealt = np.random.default_rng(0), np.empty((fewer, SHUFFLES), int)
+    # Floyd's way to deal the smaller side its share, which takes no longer however large the other is.
+    for place, last in enumerate(range(len(pooled) - fewer, len(pooled))):
+        drawn = rng.integers(last + 1, size=SHUFFLES)
+        dealt[place] = np.where((dealt[:place] == drawn).any(axis=0), last, drawn)
+    as_far = np.abs(pooled[dealt].sum(axis=0)) >= abs(pooled[: len(after)].sum()) * (1 - 1e-9)
     return bool(as_far.mean() < 1 - LEVEL)

@@ -1,15 +1,21 @@
 """What a companion had been taught when it played, and how that differs from another's, in words."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from mimica.companion.config import CompanionConfig
-from mimica.data.events import LogImported, Retrain
+from mimica.data.characters import OwnRows, with_characters
+from mimica.data.events import Extent, LogImported, Retrain, Step
+from mimica.data.schema import Ints
+from mimica.data.spans import spans_as_stored
 from mimica.data.wording import count, listing
 from mimica.learners import LEARNERS
 from mimica.session.change_log import ChangeLog
+from mimica.session.history import History
 
 
 class TeachingKey(NamedTuple):
@@ -22,6 +28,8 @@ class TeachingKey(NamedTuple):
     settings: Hashable
     retrained: tuple[int, ...]
     """The verdicts whose pairs were trained on."""
+    other_pairs: frozenset[int] = frozenset()
+    """The edges of the runs of pairs that it had and that are removed now, or that it lacked and that are back."""
 
     @staticmethod
     def of(config: CompanionConfig, learner: str) -> "TeachingKey":
@@ -31,7 +39,7 @@ class TeachingKey(NamedTuple):
         derive = tuple(map(mapping.column_of, settings.derive))
         return TeachingKey(
             learner,
-            tuple((each.id, each.reach) for each in config.recorded_verdicts),
+            tuple((each.id, each.barred, each.wanted, each.reach) for each in config.recorded_verdicts),
             tuple((each.kind, each.action, each.when) for each in config.recorded_rules if each.affects_answers),
             tuple(each.id for each in config.mutes),
             (
@@ -63,7 +71,9 @@ class TeachingKey(NamedTuple):
             elif ids != old:
                 changes.append(f"other {noun}s")
         changes += ["other settings"] * (self.settings != before.settings)
-        changes += [_more(more_pairs, "pair")] * bool(more_pairs)
+        changes += (
+            [_more(more_pairs, "pair")] if more_pairs else ["other pairs"] * (self.other_pairs != before.other_pairs)
+        )
         return listing(changes) or "retrained"
 
 
@@ -79,18 +89,42 @@ class Stage(NamedTuple):
     """How far the recording went at its last training."""
     trainings: int
     """How often the designer had imported a log or asked for a retraining."""
+    more_pairs: int
+    """How many more pairs it had learned than there now are up to `trained`, since logs were removed or put back."""
+
+
+def trainings_in(steps: Iterable[tuple[Step, Extent]]) -> int:
+    return sum(isinstance(step, LogImported | Retrain) for step, _ in steps)
 
 
 def stages_at(
-    change_log: ChangeLog, wanted: Collection[tuple[int, str]], character: str | None
+    history: History, wanted: Collection[tuple[int, str]], now: CompanionConfig
 ) -> dict[tuple[int, str], Stage]:
-    """The stage for each version and learner, in one pass over the change log."""
+    """The stage of `now`'s character for each version and learner, in one pass over the change log."""
+    change_log = history.change_log
     log, stages, trainings = change_log.at(0), {}, 0
+
+    @cache
+    def teaching_rows() -> Ints:
+        pairs = with_characters(history.recording.whole.pairs(), now.mapping)
+        rows, own = np.flatnonzero(pairs.teaches()), OwnRows.of(pairs, now.character).rows
+        return rows if own is None else np.intersect1d(rows, own)
+
+    def learned_by(own: ChangeLog) -> tuple[int, frozenset[int]]:
+        """How many pairs, and the edges of their runs among all those that were ever stored."""
+        spans = teaching_rows().searchsorted(spans_as_stored(((0, own.config().trained.pairs),), own.removed.rows))
+        edges, times = np.unique(spans, return_counts=True)
+        return int(np.diff(spans).sum()), frozenset(edges[times % 2 == 1].tolist())
+
     for version, learner in sorted(wanted):
-        for step, extent in change_log.steps[log.version : version]:
+        trainings += trainings_in(steps := change_log.steps[log.version : version])
+        for step, extent in steps:
             log.apply(step, extent)
-            trainings += isinstance(step, LogImported | Retrain)
-        config = (log if log.removed == change_log.removed else log.without(change_log.removed)).config()
-        config = config.for_character(character)
-        stages[version, learner] = Stage(TeachingKey.of(config, learner), config.trained.pairs, trainings)
+        shown = log if log.removed == change_log.removed else log.without(change_log.removed)
+        config = shown.config().for_character(now.character)
+        taught, more = TeachingKey.of(config, learner), 0
+        if log.removed.rows != shown.removed.rows:
+            (had, edges), (has, edges_now) = learned_by(log), learned_by(shown)
+            taught, more = taught._replace(other_pairs=edges ^ edges_now), had - has
+        stages[version, learner] = Stage(taught, config.trained.pairs, trainings, more)
     return stages
