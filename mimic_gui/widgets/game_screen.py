@@ -11,6 +11,11 @@ from mimic_gui.widgets import paint
 NOTICE_HEIGHT = 64
 
 
+def physical_key(event: QKeyEvent) -> int:
+    """The same for a press and its release, though Shift makes 1 into !. Where there are no scan codes, it is not."""
+    return -event.nativeScanCode() if event.nativeScanCode() > 1 else event.key()
+
+
 class GameScreen(QWidget):
     """While it has the keyboard, the game's own keys go to the game, and the others still run Mimic's commands."""
 
@@ -74,12 +79,12 @@ class GameScreen(QWidget):
     def _take_key(self, event: QKeyEvent) -> bool:
         if event.type() == QEvent.Type.KeyRelease:
             # Ctrl or Alt may have gone down since the key did.
-            if not event.isAutoRepeat() and (held := self._down.pop(event.key(), None)):
+            if not event.isAutoRepeat() and (held := self._down.pop(physical_key(event), None)):
                 self.used.emit(Key(held.key, held.modifiers, False, False))
             return True
         key, is_escape = self._key_of(event), event.key() == Qt.Key.Key_Escape
         if event.type() == QEvent.Type.KeyPress and key:
-            self._down[event.key()] = key
+            self._down[physical_key(event)] = key
             self.used.emit(key)
         elif event.type() == QEvent.Type.KeyPress and is_escape:
             self.left.emit()

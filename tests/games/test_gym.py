@@ -3,6 +3,7 @@
 import contextlib
 import json
 from typing import ClassVar
+from unittest.mock import Mock
 
 import gymnasium
 import numpy as np
@@ -46,6 +47,9 @@ class Copying(gymnasium.Env):
         reward = float(np.allclose(action, self._sides[self.side], atol=0.1))
         return self._observe(), reward, False, False, {}
 
+    def close(self):
+        print("Even as it closes.")
+
     def render(self):
         return np.full((20, 30, 3), 255 * self.side, np.uint8)
 
@@ -62,6 +66,7 @@ GAMES = {
     "Buttons-v0": ((spaces.MultiDiscrete([2, 2]), lambda side: [side, 0]), ([0, 0], [1, 1]), spaces.MultiBinary(2)),
     "Axes-v0": (FLAT, ([-1, 0], [1, 1]), spaces.Box(-1, 1, (2,))),
     "Axis-v0": (FLAT, ([-2], [2]), spaces.Box(-2, 2, (1,))),
+    "Board-v0": ((spaces.Box(0, 4, (1,), int), lambda side: [side]), ([-1], [1]), spaces.Box(-1, 1, (1,), int)),
     "Picture-v0": ((spaces.Box(0, 255, (8, 8, 3), np.uint8), None), (), spaces.Discrete(2)),
     "Words-v0": ((spaces.Text(5), None), (), spaces.Discrete(2)),
 }
@@ -114,6 +119,7 @@ def test_a_table_plays_by_its_numbers_or_its_columns(tmp_path, play):
     assert play(log_of(tmp_path, "obs_0,obs_1,action", "0.5,0,1", "0.5,1,2"), "Choice-v0") == [STEPS, STEPS]
     axes = log_of(tmp_path, "obs_1,obs_0,a,b", "false,0.5,-0.97,0.02", "true,0.5,0.98,0.95")
     assert play(axes, "Axes-v0", "--action", "a,b") == [STEPS, STEPS]
+    assert play(log_of(tmp_path, "obs_0,action", "0,-0.9", "1,0.9"), "Board-v0") == [STEPS, STEPS]
 
 
 def test_a_session_plays_with_its_names_and_rules_on_the_same_seeds_and_is_not_changed(tmp_path, play):
@@ -198,6 +204,17 @@ def test_a_takeover_teaches_and_its_episode_counts_for_nobody(tmp_path):
     assert results.player.outcomes.tolist() == [own] and len(results.mixed.episodes) == 3
     assert [version.outcomes.tolist() for version in results.versions] == [[before], [STEPS]]
     assert gym.id_in(history.recording.game) == "Choice-v0"
+
+
+def test_a_drive_teaches_and_asks_the_character_on_show_and_spells_buttons_as_its_log_does(tmp_path):
+    log = log_of(tmp_path, "obs_0,obs_1,a,b", "0,0,false,0", "1,0,true,1")
+    (session := Session()).import_log(log, character="elf", action=["a", "b"])
+    session.character = "elf"
+    drive = Drive(mimic := Mock(Client), Game("Buttons-v0", taught_of(session.companion)), 0)
+    drive.play((1, 1))
+    drive.ask()
+    assert [call.kwargs["character"] for call in mimic.mock_calls] == ["elf", "elf"]
+    assert json.dumps(mimic.pair.call_args.args[1]) == "[true, 1]"
 
 
 def test_a_session_cannot_name_a_module():

@@ -30,6 +30,7 @@ def taught_of(companion: Companion) -> TaughtNames | None:
         [column_of(column.name) for column in pairs.columns if column.feature.native is bool],
         [(layout.value(action), companion.label(action)) for action in actions],
         bool(layout.axes),
+        companion.config.character or None,
     )
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mimic_gui import theme
 from mimic_gui.widgets import paint
+from mimic_gui.widgets.game_screen import physical_key
 
 
 class View(QWidget):
@@ -18,7 +19,7 @@ class View(QWidget):
         super().__init__()
         self.image, self.text = QImage(), ""
         """The text is for a game that cannot draw itself."""
-        self.keys, self._held = keys, list[str]()
+        self.keys, self._held = keys, dict[int, str]()
         self._tapped: list[str] = []
         """A key that goes down and up between two steps still counts."""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -27,21 +28,21 @@ class View(QWidget):
 
     def take_keys(self) -> list[str]:
         """For the next step, with the latest last."""
-        keys, self._tapped = [*self._tapped, *self._held], []
+        keys, self._tapped = [*self._held.values(), *self._tapped], []
         return keys
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat() and (key := QKeySequence(event.key()).toString()) in self.keys:
-            self._held.append(key)
+            self._held[physical_key(event)] = key
             self._tapped.append(key)
             self.pressed.emit()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if not event.isAutoRepeat():
-            self._held = [key for key in self._held if key != QKeySequence(event.key()).toString()]
+            self._held.pop(physical_key(event), None)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._held = []
+        self._held, self._tapped = {}, []
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -3,10 +3,14 @@
 import os
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QImage, QKeyEvent
 from PySide6.QtTest import QTest
 
+from mimic_gui.game_link import Picture
+from mimic_gui.games.gym.view import View
 from mimic_gui.games.gym.window import SHOW_ENDING, GymWindow
+from mimic_gui.widgets.game_screen import GameScreen
 from mimica import Session
 from mimica.client import Client
 from mimica.games import gym
@@ -76,13 +80,31 @@ def test_keys_teach_and_the_companion_takes_turns_with_the_games_picture(designe
     assert designer.window.app.gym.game_id == "Choice-v0"
 
 
-def test_a_game_of_turns_steps_once_for_each_key(qtbot):
+@pytest.mark.parametrize(("game_id", "key"), [("Choices-v0", Qt.Key.Key_1), ("Board-v0", Qt.Key.Key_Left)])
+def test_a_game_of_turns_steps_once_for_each_key(game_id, key, qtbot):
     with Client(record_to=os.devnull) as mimic:
-        window = opened(qtbot, mimic, game := Game("Choices-v0"))
-        QTest.keyPress(window.view, "1")
+        window = opened(qtbot, mimic, game := Game(game_id))
+        QTest.keyPress(window.view, key)
         window._frame(1)
         window._frame(1)
         assert game.steps == 1 and window.view.text.startswith("obs_0: ")
+
+
+def test_a_tap_beats_a_held_key_and_a_key_that_shift_has_changed_is_let_go(qtbot):
+    view, screen, sent = View("12"), GameScreen(), []
+    screen.show_picture(Picture(1, 1, 1, (0, 0, 1, 1), "", ["1"], True), QImage())
+    screen.used.connect(sent.append)
+
+    def send(kind, key):
+        for widget in (view, screen):
+            widget.event(QKeyEvent(kind, key, Qt.KeyboardModifier.NoModifier, 10, 0, 0))
+
+    send(QEvent.Type.KeyPress, Qt.Key.Key_1)
+    view.take_keys()
+    QTest.keyClick(view, "2")
+    assert view.take_keys() == ["1", "2"]
+    send(QEvent.Type.KeyRelease, Qt.Key.Key_Exclam)
+    assert not view.take_keys() and [(each.key, each.is_down) for each in sent] == [(49, True), (49, False)]
 
 
 def test_without_gymnasium_the_entry_says_what_to_install(designer, monkeypatch):

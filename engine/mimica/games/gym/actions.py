@@ -57,12 +57,10 @@ def _parts(space: spaces.Space[Any], known: KnownGame) -> Iterator[Part]:
         )
 
 
-def _numbers_in(value: Any) -> list[float]:
+def _cells_of(value: Any) -> Sequence[Any]:
     if isinstance(value, dict | list):
-        return [n for each in (value.values() if isinstance(value, dict) else value) for n in _numbers_in(each)]
-    if isinstance(value, str):
-        return parse_written_vector(value) or list(map(as_number, value.split("|")))
-    return [as_number(value)]
+        return [cell for each in (value.values() if isinstance(value, dict) else value) for cell in _cells_of(each)]
+    return (parse_written_vector(value) or value.split("|")) if isinstance(value, str) else [value]
 
 
 class Actions:
@@ -76,6 +74,8 @@ class Actions:
         self._meant = {word.casefold(): number for number, word in self._words.items()}
         self._sent: dict[float, Any] = dict(self._words)
         self._is_object = bool(known.actions) and not is_choice
+        self._booleans = set[int]()
+        """The places of the parts that were taught as true and false."""
         self.declared: dict[str, Any] = {"parts": [{"name": part.name, "kind": part.kind} for part in self.parts]}
         """For the hello."""
         if self._words:
@@ -85,6 +85,7 @@ class Actions:
         """Spell actions as the companion was taught them."""
         values, self.declared = [value for value, _ in taught.actions], {}
         self._is_object &= isinstance(values[0], dict) and values[0].keys() == {part.name for part in self.parts}
+        self._booleans = {place for place, cell in enumerate(_cells_of(values[0])) if isinstance(cell, bool)}
         if isinstance(self._space, spaces.Discrete):
             self._sent = self._sent if any(isinstance(value, str) for value in values) else {}
             for value, label in taught.actions:
@@ -101,7 +102,8 @@ class Actions:
             return (self._meant[value.casefold()],)
         if self._is_object and isinstance(value, dict):
             value = [value.get(part.name) for part in self.parts]
-        if len(numbers := _numbers_in(value)) != len(self.parts) or not all(map(math.isfinite, numbers)):
+        numbers = list(map(as_number, _cells_of(value)))
+        if len(numbers) != len(self.parts) or not all(map(math.isfinite, numbers)):
             return None
         for part, number in zip(self.parts, numbers, strict=True):
             is_within = part.low <= number <= part.high
@@ -137,12 +139,14 @@ class Actions:
     def for_game(self, action: Numbers) -> Any:
         if isinstance(self._space, spaces.Discrete):
             return int(action[0])
-        return np.array(action, self._space.dtype).reshape(self._space.shape or ())
+        is_whole = not np.issubdtype(self._space.dtype or float, np.floating)
+        return np.array(np.rint(action) if is_whole else action, self._space.dtype).reshape(self._space.shape or ())
 
     def for_mimic(self, action: Numbers) -> Any:
         if self._is_object:
             return {part.name: number for part, number in zip(self.parts, action, strict=True)}
-        return list(action) if len(action) > 1 else self._sent.get(action[0], action[0])
+        cells = [bool(number) if place in self._booleans else number for place, number in enumerate(action)]
+        return cells if len(cells) > 1 else self._sent.get(action[0], cells[0])
 
     def words(self, action: Numbers) -> str:
         return ", ".join(self._words.get(number) or f"{number:.3g}" for number in action)

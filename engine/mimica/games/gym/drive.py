@@ -31,15 +31,16 @@ class Drive:
     def play(self, action: Numbers) -> None:
         """Make a step as the player."""
         self._begin_step(PLAYER)
-        self.asked = None
-        self.mimic.pair(self.game.state, self.game.actions.for_mimic(action), t=self.game.t, agent=PLAYER)
+        self.asked, game = None, self.game
+        self.mimic.pair(game.state, game.actions.for_mimic(action), t=game.t, agent=PLAYER, character=game.character)
         self._step(action)
 
     def ask(self) -> Answer:
         """Ask for the companion's next step, unless that has been done. It does not wait."""
         if self.asked is None:
             self._begin_step(self._companion)
-            self.asked = self.mimic.ask(self.game.state, t=self.game.t, agent=self._companion)
+            game = self.game
+            self.asked = self.mimic.ask(game.state, t=game.t, agent=self._companion, character=game.character)
         return self.asked
 
     def follow(self) -> bool:

@@ -61,7 +61,7 @@ class Game:
     """An id such as `module:Game-v0` imports that module, so it must be one that the user typed."""
 
     def __init__(self, game_id: str, taught: TaughtNames | None = None, with_pictures: bool = False) -> None:
-        self.id = game_id
+        self.id, self.character = game_id, taught.character if taught else None
         with _running(game_id):
             self._env = env = _make(game_id, with_pictures)
             spec = env.unwrapped.spec
@@ -79,7 +79,8 @@ class Game:
         """How the episode ended, once it has."""
 
     def close(self) -> None:
-        self._env.close()
+        with _running(self.id):
+            self._env.close()
 
     @property
     def t(self) -> float:

@@ -13,7 +13,7 @@ from mimica.games.gym.taught_names import TaughtNames
 from mimica.util.errors import MimicError
 
 _ARRAYS = spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary
-_LARGEST_GRID = 1024
+_LARGEST_GRID, _WIDEST_BOARD = 1024, 100
 _WAY_OUT = "Register a version of it that observes numbers, such as positions and speeds, and give that id."
 
 
@@ -31,13 +31,20 @@ def _leaves(space: spaces.Space[Any], path: tuple[Any, ...] = ()) -> Iterator[tu
     yield path, space
 
 
+def _measures(space: spaces.Space[Any]) -> bool:
+    """Whole numbers with a narrow range are counts or the squares of a board, and no measurements."""
+    if not isinstance(space, spaces.Box):
+        return False
+    return space.low.dtype.kind == "f" or bool((space.high.astype(float) - space.low > _WIDEST_BOARD).any())
+
+
 class Observations:
     """A flat observation is `obs_0`, `obs_1` and so on. A dictionary's numbers are named as they would be in a log."""
 
     def __init__(self, space: spaces.Space[Any], known: KnownGame) -> None:
         leaves, names = list(_leaves(space)), known.features
         self._paths = [path for path, _ in leaves]
-        self.is_continuous = any(isinstance(leaf, spaces.Box) for _, leaf in leaves)
+        self.is_continuous = any(_measures(leaf) for _, leaf in leaves)
         keyed: list[list[str]] = []
         for path, leaf in leaves:
             stem, size = ".".join(map(str, path)) or "obs", int(np.prod(leaf.shape))

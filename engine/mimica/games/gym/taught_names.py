@@ -13,3 +13,4 @@ class TaughtNames(msgspec.Struct, frozen=True):
     actions: list[tuple[Any, str]]
     """Recorded actions as values, each with its label. Of an action with several parts, only some."""
     has_axes: bool
+    character: str | None
