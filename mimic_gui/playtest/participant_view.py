@@ -187,7 +187,7 @@ class ParticipantView(QWidget):
             self._turn_to(Notice("The round was not saved", CALL, again))
 
     def _failed(self, cause: str) -> None:
-        choices = ("Try again", self._start), ("Designer's page", self.left.emit)
+        choices = ("Try again", self._start), ("Designer's page", self._warn)
         said = f"{CALL} The answers so far are saved."
         self._turn_to(Notice("The round could not start", said, *choices, details=cause), can_pause=False)
 

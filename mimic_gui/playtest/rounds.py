@@ -17,7 +17,7 @@ from mimica.playtest.record import Joined, Played
 from mimica.playtest.round_host import RoundHost
 from mimica.util.errors import MimicError
 
-END_PATIENCE, LAST_WORDS = 3.0, 600
+END_PATIENCE, LOOK_EVERY, LAST_WORDS = 3.0, 0.02, 600
 
 
 class Round:
@@ -85,15 +85,20 @@ class Round:
     def _end_game(self) -> None:
         if (process := self.process) is None or process.poll() is not None:
             return
-        for is_last in (False, True):
-            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-                # With all that it started, since the command may be a script that started the game.
-                if sys.platform == "win32":
-                    subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-                else:
-                    os.killpg(process.pid, signal.SIGKILL if is_last else signal.SIGTERM)
-                process.wait(END_PATIENCE)
-                return
+        # With all that it started, since the command may be a script that started the game and ends before it.
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            else:
+                os.killpg(process.pid, signal.SIGTERM)
+                deadline = time.monotonic() + END_PATIENCE
+                while time.monotonic() < deadline:
+                    time.sleep(LOOK_EVERY)
+                    process.poll()
+                    os.killpg(process.pid, 0)  # This raises once they have all ended.
+                os.killpg(process.pid, signal.SIGKILL)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(END_PATIENCE)
 
 
 def require_program(words: list[str]) -> None:

@@ -1,5 +1,7 @@
 """A blind playtest, from the start page to its CSV. The answers are made up."""
 
+import os
+import select
 import shlex
 import socket
 import sys
@@ -24,6 +26,7 @@ from mimica.playtest.plan import Start, Variant
 from mimica.playtest.record import Joined
 from mimica.samples import sample_session
 from tests.gui.designer import PATIENCE_MS, Designer
+from tests.live import PATIENCE
 from tests.playtest.made import file_of, plan_of
 
 STUDIO = """import os, sys
@@ -138,6 +141,7 @@ def test_a_round_that_cannot_start_or_that_no_game_joined_is_said_and_can_be_men
     host.click(notice.why)
     assert "is taken" in host.words()
     host.click(notice.buttons["Designer's page"])
+    host.click(host.at("The designer's page").buttons["I am the designer"])
     host.click(host.overview().change_start)
     host.dialog.fields.port.setValue(port := free_port())
     host.press("Return")
@@ -151,6 +155,19 @@ def test_a_round_that_cannot_start_or_that_no_game_joined_is_said_and_can_be_men
     file.path.rename(tmp_path / "moved")
     host.click(agree := host.shown.questions[0].buttons[1])
     assert "put the file back" in host.message and not agree.isChecked() and not host.shown.onward.isEnabled()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a POSIX shell.")
+def test_ending_a_round_ends_a_stubborn_game_that_a_script_started(tmp_path, monkeypatch):
+    monkeypatch.setattr("mimic_gui.playtest.rounds.END_PATIENCE", 0.05)
+    monkeypatch.setattr("mimic_gui.playtest.rounds.RoundHost", lambda *_: None)
+    os.mkfifo(pipe := tmp_path / "pipe")
+    script = f"(trap '' TERM; exec sleep {2 * PATIENCE:.0f} > {shlex.quote(str(pipe))}) & wait"
+    file = file_of(tmp_path / "s.playtest", plan=plan_of(start=Start(command=shlex.join(["sh", "-c", script]))))
+    (round_ := Round(file, Joined(1, (0, 1), ("Elm", "Fir"), 0), 0)).start()
+    with pipe.open("rb") as held_by_the_game:
+        round_.finish()
+        assert select.select([held_by_the_game], [], [], PATIENCE)[0]
 
 
 def test_results_are_plotted_and_follow_who_is_left_out(host, tmp_path):
