@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from mimica import MimicError, Session
 from mimica.data.column_mapping import ColumnMapping
+from mimica.data.conditions import exactly
+from mimica.data.events import DRAFT, Verdict
 from mimica.data.pair_table import Mark
 from mimica.data.wording import one_line
 from mimica.learners import ALWAYS_TRAINED
@@ -386,3 +388,24 @@ def test_a_rule_that_a_merge_switches_on_is_put_in_order_by_the_same_merge(tmp_p
     theirs.save_teaching(file := tmp_path / "theirs.jsonl")
     mine.merge_teaching(file, "theirs")
     assert mine.classify(HURT) == theirs.classify(HURT) != "Flee"
+
+
+@pytest.mark.parametrize(("character", "clashes"), [("healer", False), ("fighter", True)])
+def test_reaches_overlap_only_on_the_pairs_of_the_character_that_they_are_for(character, clashes, file):
+    mine, theirs = Session(), Session()
+    for session, verb, state in ((mine, "approve", {"x": 0, "y": 9}), (theirs, "reject", {"x": 9, "y": 0})):
+        for x, y, whose in ((0, 9, "healer"), (9, 0, "healer"), (0, 0, "fighter")):
+            session.add_pair({"x": x, "y": y}, "Go", character=whose)
+        session.train()
+        draft = Verdict(DRAFT, verb, state, "Go", (exactly(min(state, key=state.get), 0.0),), is_close=True)
+        session.apply(replace(draft, character=character if session is mine else ""))
+    theirs.save_teaching(file)
+    mine.merge_teaching(file, "mine")
+    assert len(mine.verdicts) == 2 - clashes
+
+
+def test_saving_says_that_it_leaves_out_a_rule_that_is_set_aside(file):
+    session = session_of(ROWS)
+    session.add_rule("never", "Heal")
+    session.choose_columns(action=["zone"])
+    assert session.save_teaching(file) == ["This leaves out 1 rule that you made with other action columns."]

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from mimica.companion.companion import Companion
 from mimica.data.action_layout import Output
+from mimica.data.characters import OwnRows
 from mimica.data.conditions import all_hold, can_hold
 from mimica.data.events import Directive, Mute, Rule, Verdict
 from mimica.data.pair_table import PairTable
@@ -125,11 +126,18 @@ class Opposition:
         return False
 
     def _overlap(self, first: Verdict, second: Verdict) -> bool:
-        """Any two boxes in different features cross somewhere, so where Mimic drew one, it takes a recorded pair."""
+        """Any two boxes in different features cross somewhere, so where Mimic drew one, it takes a recorded pair.
+
+        That must be a pair of a character that both are for.
+        """
         if not can_hold([*first.scope, *second.scope]):
             return False
         is_plain = not any(each.is_close or each.unless for each in (first, second))
-        return is_plain or bool((self._mask(first) & self._mask(second)).any())
+        if is_plain:
+            return True
+        own = OwnRows.of(self._pairs, first.character or second.character or None).rows
+        both = self._mask(first) & self._mask(second)
+        return bool((both if own is None else both[own]).any())
 
     def _mask(self, verdict: Verdict) -> Mask:
         if verdict.reach not in self._masks:

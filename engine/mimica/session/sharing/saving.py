@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mimica.companion.companion import Companion
 from mimica.data.derived import comes_from
-from mimica.data.events import Verdict, features_tested
+from mimica.data.events import Rule, Verdict, features_tested
 from mimica.data.wording import count, listing, quoted_listing
 from mimica.readers.teaching_file import TeachingFile, teaching_text
 from mimica.session.history import History
@@ -32,6 +32,8 @@ def shareable_verdicts(companion: Companion) -> tuple[list[Verdict], list[str]]:
 def teaching_of(history: History, companion: Companion) -> TeachingFile:
     config, finder, ignore = companion.config, MuteFinder(history, companion), companion.settings.ignore
     verdicts, warnings = shareable_verdicts(companion)
+    if aside := sum(isinstance(each, Rule) for _, each in config.set_aside):
+        warnings.append(f"This leaves out {count(aside, 'rule')} that you made with other action columns.")
     mutes = [entry for mute in config.mutes for entry in finder.described(mute)]
     typed = [name for name in features_tested(config.rules) if comes_from(name, ignore)]
     if config.mapping.agent in config.ignored_columns and any(mute.players for mute in config.mutes):
