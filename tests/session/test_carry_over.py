@@ -133,3 +133,11 @@ def test_a_mute_stays_its_characters(tmp_path):
     carry_over(earlier, session)
     assert [(each.character, each.spans) for each in session.mutes] == [("healer", ((78, 98),))]
     assert [session.classify({"health": 500}, character=name) for name in ("healer", "fighter")] == ["Follow", "Dance"]
+
+
+def test_only_the_other_pairs_that_the_new_session_lacks_are_said_to_be_left(tmp_path):
+    earlier, session = imported(tmp_path / "a.jsonl", ROWS), imported(tmp_path / "a.jsonl", ROWS[5:])
+    for each, size in ((earlier, 50), (session, 47)):
+        each.import_log(write_log(tmp_path / "b.jsonl", play(size, 1)))
+    earlier.add_rule("never", "Heal")
+    assert carry_over(earlier, session).left_behind == ["3 pairs from other logs or live play"]

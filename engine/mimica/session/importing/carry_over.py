@@ -248,8 +248,10 @@ class _Plan:
             self.left_behind.append(f"{aside:,} of the verdicts and rules, which were for other action columns")
         if history.tour:
             self.left_behind.append(count(len(history.tour), "bookmark"))
-        spans = history.imported_spans()
-        if others := history.pair_count - sum(span.end - span.first for span in spans if span.name == spans[0].name):
+        spans, is_left = history.imported_spans(), self._rows == NO_MATCH
+        for span in (each for each in spans if each.name == spans[0].name):
+            is_left[span.first : span.end] = False
+        if others := int(is_left.sum()):
             self.left_behind.append(f"{count(others, 'pair')} from other logs or live play")
 
 
