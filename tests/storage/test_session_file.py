@@ -15,7 +15,7 @@ import pytest
 
 from mimica import MimicError, Session
 from mimica.data.events import DRAFT, LogImported, Merge, Rule
-from mimica.data.play_events import DIGEST, Receipt
+from mimica.data.play_events import DIGEST, Receipt, Scene
 from mimica.host.resume import ResumeState
 from mimica.storage import DamagedSession, Journal, codec, salvage
 from mimica.storage.database import FORMAT_VERSION
@@ -470,3 +470,14 @@ def test_receipts_that_were_lost_do_not_shift_those_that_are_rescued(tmp_path):
     for event in Journal(tmp_path / "new.mimic").read():
         past.apply(event)
     assert past.receipts["a"].acked == 3 and not past.receipts["a"].is_new(3, bytes([3] * 4))
+
+
+def test_a_session_that_began_in_memory_shows_the_pictures_that_another_writer_stores(tmp_path):
+    session = session_of(play(5))
+    session.store_at(path := tmp_path / "s.mimic")
+    with session:
+        session.add_rule("never", "Heal")
+    with Session.open(path) as other:
+        other.claim()
+        other.append([Scene(5, 0.0, image=b"picture")])
+    assert session.catch_up() and session.history.scenes.image_of(0) == b"picture"

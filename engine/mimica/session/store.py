@@ -69,6 +69,7 @@ class Store:
         if path.resolve() != self.path:
             self.close()
             self._journal, self._unstored = Journal(path, create=True), self.history.events
+            self.history.scenes.read_image = self._journal.image
 
     def store(self) -> None:
         """Write now what the next change would."""
@@ -183,7 +184,7 @@ class Store:
         """Make events durable, without applying them to `history`. The caller must be the file's writer."""
         if self._journal:
             self._journal.append(self._with_images([*self._unstored, *events]))
-            self._unstored, self.history.scenes.read_image = [], self._journal.image
+            self._unstored = []
         else:
             self._unstored += events
 
