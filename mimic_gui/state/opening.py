@@ -14,6 +14,7 @@ from mimica.pictures.linking import video_changes
 from mimica.readers.column_choices import ColumnChoices
 from mimica.samples import is_sample
 from mimica.session import Session, locations
+from mimica.session.importing.log_events import removed_keys
 from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.mapping_changes import mapping_change_for
 from mimica.session.sources import sources_of
@@ -124,6 +125,10 @@ def _resumed(request: Request, session: Session, tables: Tables | None = None) -
     document = Document(request.path, session.detached() if would_write else session)
     session, imports = document.session, session.history.imports
     known = {imported.sha256 for imported in imports}
+    # To open a session again is not to ask for what was removed from it, unless that was all that it had.
+    if tables and session.history.pair_count and (request.is_recent or len(tables.read) > 1):
+        left = [table for table in tables.read if not removed_keys(table, session.history)]
+        tables = tables._replace(read=left) if left else None
     if tables and (new := [table for table in tables.read if table.sha256 not in known]):
         largest = tables.largest
         held = [table for table in tables.read if table is largest and table not in new]

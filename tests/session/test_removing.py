@@ -201,3 +201,75 @@ def test_a_part_that_only_a_removed_log_had_is_not_exported(tmp_path, kind):
     (again := Session()).import_log(pairs)
     assert [part.name for part in again.companion.layout.parts] == ["jump", "fire"]
     assert again.explain({"x": 3}).value == {"jump": False, "fire": True}
+
+
+def filmed(path, n, scenes=True):
+    """A log in which each scene comes after its pair."""
+    lines = []
+    for t in range(2):
+        lines += [{"state": {"n": n}, "action": "Go", "t": t}]
+        lines += [{"type": "scene", "t": t, "entities": [{"id": "a", "kind": f"kind {n}", "x": n, "y": 0}]}] * scenes
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+@pytest.mark.parametrize("removed", range(3))
+def test_a_scene_after_a_logs_last_pair_is_that_logs(tmp_path, removed):
+    session = Session()
+    session.import_log(*(filmed(tmp_path / f"{n}.jsonl", n) for n in range(3)))
+    session.remove_log(f"{removed}.jsonl")
+    assert [scene.entities[0].x for scene in session.history.scenes] == [n for n in (0, 0, 1, 1, 2, 2) if n != removed]
+
+
+def test_a_session_that_is_stored_from_memory_keeps_each_scene_with_its_log(tmp_path):
+    session = Session()
+    session.import_log(filmed(tmp_path / "0.jsonl", 0), filmed(tmp_path / "1.jsonl", 1, scenes=False))
+    session.save_copy(tmp_path / "a.mimic")
+    session.store_at(tmp_path / "b.mimic")
+    with session:
+        session.store()
+    for each in (session, Session.open(tmp_path / "b.mimic")):
+        assert [each.history.scenes.place_for(row, row % 2) for row in range(4)] == [0, 1, None, None]
+
+
+def test_what_was_ignored_in_a_removed_log_is_ignored_again_in_the_next(tmp_path):
+    def log(name, first):
+        states = ({"hp": n * 7 % 20, "reward": n % 3, "luck": n * 3 % 7, "who": "ab"[n % 2]} for n in range(first, 60))
+        return write(tmp_path / name, [(state, "Heal" if state["hp"] < 10 else "Attack") for state in states])
+
+    session = Session()
+    session.import_log(log("a.jsonl", 0), ignore=["luck"], agent="who")
+    assert session.companion.feature_names == ("hp",)
+    session.remove_log("a.jsonl")
+    session.import_log(log("b.jsonl", 1))
+    assert session.companion.feature_names == ("hp",)
+    session.configure(ignore=["reward", "who"])
+    session.train()
+    assert session.companion.feature_names == ("hp", "luck")
+
+
+def test_a_muted_log_can_be_unmuted_once_it_has_taken_a_removed_ones_name(tmp_path):
+    session = Session()
+    for own in (MONDAY, FRIDAY):
+        session.import_log(write(tmp_path / "play.jsonl", own))
+    mute = session.mute(log="play.jsonl (2)")
+    session.remove_log("play.jsonl")
+    assert [(each.name, each.muted_by) for each in session.sources()] == [("play.jsonl", (mute.id,))]
+
+
+def test_a_host_reads_states_by_the_logs_that_are_in_its_session_now(tmp_path):
+    vectors = write(tmp_path / "vectors.jsonl", [({"d": [n, 1]}, "Walk") for n in range(20)])
+    lists = write(tmp_path / "lists.jsonl", [({"d": [1] * (1 + n % 3), "afk": n % 4}, "Idle") for n in range(20)])
+    with imported(path := tmp_path / "a.mimic", [vectors]) as session:
+        session.add_rule("always", "Flee", "d.x > 15")
+        session.import_log(lists)
+        session.remove_log("lists.jsonl")
+    with serving(path) as host, Wire(host.port) as game, session:
+        game.hello()
+        session.undo()
+        assert game.ask({"d": [18, 1], "afk": 1})["action"] == "Flee"
+        session.redo()
+        assert game.ask({"d": [18, 1]})["action"] == "Flee"
+        game.teach([({"d": [2, 2]}, "Walk")]), session.catch_up()
+    assert session.companion.feature_names == ("d.x", "d.y") and not session.history.refused
+    assert not differing_decisions(session)

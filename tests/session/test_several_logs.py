@@ -237,3 +237,39 @@ def test_a_log_that_was_left_out_is_not_warned_of_once_it_has_come_in(folder):
     assert any("b.csv was left out" in warning for warning in session.summary().warnings)
     session.import_log(lap(folder / "b.csv", 1, 30))
     assert not any("left out" in warning for warning in session.summary().warnings)
+
+
+def test_a_log_that_is_left_out_adds_no_part_to_the_action(folder):
+    write_log(folder / "a.jsonl", [({"song": n}, {"dance": n > 2}) for n in range(5)])
+    write_log(folder / "b.jsonl", [({"x": n}, {"jump": n > 4, "fire": n > 7}) for n in range(10)])
+    (session := Session()).import_log(folder)
+    assert session.summary().logs == {"b.jsonl": 10}
+    assert session.explain({"x": 9}).value == {"jump": True, "fire": True} and session.classify({"x": 9}) == "true|true"
+
+
+def test_the_tail_of_a_grown_log_runs_on_from_its_start_and_from_no_other_log(folder):
+    session = Session()
+    for name, size in (("a", 2), ("a", 4), ("b", 1), ("a", 6)):
+        session.import_log(write_log(folder / f"{name}.jsonl", [({name: n, "x": 0}, "Go") for n in range(size)]))
+    assert session.companion.recorded.previous.tolist() == [-1, 0, 1, 2, -1, -1, 5]
+
+
+def test_an_episode_that_a_logs_tail_discards_is_muted_from_its_start(folder):
+    def pairs(*agents):
+        return [{"state": {"x": 0}, "action": "Go", "agent": agent} for agent in agents]
+
+    lines = [
+        *pairs("a"),
+        {"type": "episode"},
+        *pairs("b", "a", "a"),
+        {"type": "episode", "agent": "a", "discard": True},
+    ]
+    session, log = Session(), folder / "a.jsonl"
+    for size in (4, 5, 6):
+        log.write_text("".join(json.dumps(line) + "\n" for line in lines[:size]))
+        session.import_log(log)
+        if size == 4:
+            (other := folder / "b.jsonl").write_text(json.dumps(pairs("a")[0] | {"action": "Stop"}))
+            session.import_log(other), session.remove_log("b.jsonl")
+    session.import_log(other), session.train()
+    assert session.companion.trained.marked(Mark.MUTED).tolist() == [False, False, True, False, True]

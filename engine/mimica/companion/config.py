@@ -68,6 +68,8 @@ class CompanionConfig:
     """The recorded formulas of the sums that had titles at the last training. So naming one changes no answer."""
     removed: tuple[Verdict | Rule | Mute, ...] = field(default=(), compare=False)
     """What the designer has taken away, which a merge must not bring back unasked."""
+    ignored_until_removed: frozenset[str] = frozenset()
+    """The columns that were ignored, and went with a removed log. They are ignored by default if they come again."""
     mapping_then: ColumnMapping | None = None
     """The original mapping of a past config that is shown under today's names. `auto` and the habits go by it."""
     character: str | None = SHARED
@@ -290,7 +292,9 @@ class CompanionConfig:
         gone = set(columns).difference(*self.mapping.merged)
         ignore = [name for name in self.settings.ignore if self.mapping.column_of(name) not in gone]
         verdicts = tuple(without_absent(verdict, gone) for verdict in self.recorded_verdicts)
-        return replace(self, settings=self.settings.changed({"ignore": ignore}), recorded_verdicts=verdicts)
+        lapsed = self.ignored_until_removed - gone | gone.intersection(self.ignored_columns)
+        settings = self.settings.changed({"ignore": ignore})
+        return replace(self, settings=settings, recorded_verdicts=verdicts, ignored_until_removed=lapsed)
 
     def ignoring(self, columns: Iterable[str]) -> "CompanionConfig":
         ignore = tuple(dict.fromkeys([*self.settings.ignore, *map(self.mapping.name_of, columns)]))

@@ -146,6 +146,7 @@ class RefusedLine(msgspec.Struct, frozen=True, omit_defaults=True, tag="refused"
 
     source: str
     line: int
+    """0 for a warning about the whole source."""
     code: str
     message: str
     excerpt: str = ""

@@ -58,6 +58,8 @@ class Removed(NamedTuple):
                 return replace(event.with_rows(lambda at: count(at, rows)), asked=count(event.asked, self.decisions))
             case Episode():
                 began = event.muted_from
+                if began is not None and (muted := spans(((began, event.at),), rows)):
+                    return replace(event, at=muted[-1][1], muted_from=muted[0][0])
                 return replace(
                     event, at=count(event.at, rows), muted_from=None if began is None else count(began, rows)
                 )
@@ -71,6 +73,16 @@ class Removed(NamedTuple):
 
 
 NOTHING_REMOVED = Removed()
+
+
+def run_key(row: int, asked: int) -> str:
+    """What a live run is known by: how many pairs and decisions were stored before it."""
+    return f"run {row} {asked}"
+
+
+def run_start(key: str) -> list[int] | None:
+    """The two numbers in a live run's key. None for a log's."""
+    return list(map(int, key.split()[1:])) if key.startswith("run ") else None
 
 
 def _row_as_stored(shown: int | None, removed: Spans) -> int | None:

@@ -82,7 +82,7 @@ class MessageHandler:
         action = self._validator.recorded_action(message.action)
         state, keyed = self._validator.pair(message.state, action, self._mapping, warn)
         for name in self._validator.lists:
-            self._scheduler.change_log.lists.setdefault(name, self._scheduler.pairs)
+            self._scheduler.note_list(name)
         marks = message.marks
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
         whose = message.character or None

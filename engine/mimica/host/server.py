@@ -154,6 +154,7 @@ class Host:
         scheduler.switch_to(learner)
         agents, first = AgentRegistry(recorded, resumed.episodes), resumed.last_host.next_decision
         validator = Validator(history.recording, config.mapping, recorder.add, endpoint.ignore)
+        scheduler.on_removal = validator.replace_pairs
         self._answerer = Answerer(recorder, scheduler, validator, agents, history.stored.decisions, first)
         handler = MessageHandler(recorder, scheduler, validator, agents, self._answerer)
         self._router = MessageRouter(

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from mimica.companion import Companion
 from mimica.companion.characters import Companions
 from mimica.data.characters import SHARED
-from mimica.data.column_mapping import Names
+from mimica.data.column_mapping import ColumnMapping, Names
 from mimica.data.events import (
     Change,
     ChangeRequest,
@@ -19,6 +19,7 @@ from mimica.data.events import (
     ModelUpdated,
     Redo,
     Retrain,
+    SourceChange,
     Step,
     TrainingStarted,
     Undo,
@@ -26,6 +27,7 @@ from mimica.data.events import (
     VerdictScoped,
     numbered,
 )
+from mimica.data.pair_table import PairTable
 from mimica.data.spans import as_shown
 from mimica.host.recorder import Recorder
 from mimica.host.trainer import Trainer
@@ -94,6 +96,9 @@ class TrainingScheduler:
         """One past the last pair that teaches."""
         self._oldest = self._newest = self._trained_at = self._took = 0.0
         self.on_ignored: Callable[[], None] = lambda: None
+        self.on_removal: Callable[[PairTable, PairTable, ColumnMapping], None] = lambda *_: None
+        """Called with the learned pairs before and after a log or a live run is removed or comes back."""
+        self._lists_sent: set[str] = set()
         self._finds_non_inputs = default_ignores.is_on(change_log)
         self._chosen: set[str] = set()
         """Columns that the designer has ignored or asked for. It is cached, since finding them reads every step."""
@@ -133,6 +138,12 @@ class TrainingScheduler:
         if teaches:
             self._teaching_end = self.pairs
             self._note_arrival()
+
+    def note_list(self, name: str) -> None:
+        """Note that the next pair has a list whose length varies."""
+        if name not in self._lists_sent:
+            self._lists_sent.add(name)
+            self.change_log.lists[name] = (*self.change_log.lists.get(name, ()), self.pairs)
 
     def count_discard(self) -> None:
         self.discards += 1
@@ -265,11 +276,13 @@ class TrainingScheduler:
         step, screened = self._numbered(step), self._ignore_step(found)
         if screened and isinstance(step, Retrain):
             screened = replace(screened, change=step.id)
-        elif isinstance(step, Undo):
+        elif isinstance(step, Undo | Redo | SourceChange):
             self._chosen.clear()
         self.change_log = self._log_with(screened, step)
-        config = self.change_log.config()
+        config, before = self.change_log.config(), self.companion
         self._activate(prepared if config == prepared.config else prepared.with_config(config))
+        if config.trained.removed != before.config.trained.removed:
+            self.on_removal(before.session_pairs, self.companion.session_pairs, config.mapping)
         if screened:
             self._recorder.add(screened)
             self.on_ignored()

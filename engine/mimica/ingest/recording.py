@@ -51,8 +51,8 @@ class Recording:
         """Each shape that the actions have had, with how many pairs came before it."""
         self.keyed: list[tuple[int, KeyedById]] = []
         """The dictionaries that were found to be keyed by id, each with how many pairs came before."""
-        self.lists: dict[str, int] = {}
-        """The lists whose length varies, each with the first row that showed it."""
+        self.lists: dict[str, tuple[int, ...]] = {}
+        """The lists whose length varies, each with the first row that showed it in each part. Some may be removed."""
         self._declarations: list[tuple[int, Feature, bool]] = []
         """Row, feature, and whether a game declared it. If not, it is a log's category, which stays one for good."""
         self._kinds: set[tuple[str, Kind]] = set()
@@ -147,7 +147,8 @@ class Recording:
             self.outline = replace(self.outline, columns=(*self.outline.columns, *empty))
         self.actions.update(part.actions)
         for name in list_names(part.by_name):
-            self.lists.setdefault(name, first_row + int(np.argmin(part.by_name[length_of(name)].missing())))
+            row = first_row + int(np.argmin(part.by_name[length_of(name)].missing()))
+            self.lists[name] = (*self.lists.get(name, ()), row)
         for feature in (column.feature for column in part.columns if not column.as_sent):
             if feature.kind is Kind.CATEGORY and (feature.name, feature.kind) not in self._kinds:
                 self._declarations.append((first_row, Feature(feature.name, Kind.CATEGORY), False))

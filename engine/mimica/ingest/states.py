@@ -1,7 +1,7 @@
 """Flattening one game's states in turn, for a host and for `Session.add_pair`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,12 +27,16 @@ class StateFlattener:
         self._reported = len(self.ids.found)
         _watch_recorded(self.ids, recorded)
         new = self.ids.found[self._reported :]
-        seen = (column.name for column in recorded.columns if not column.missing().all())
         self._keys = {name.partition(".")[0] for name in recorded.by_name}
         self.lists = list_names(recorded.by_name)
-        self._vectors = _vector_lengths(name for name in seen if not any(ids.covers(name) for ids in new))
-        self._vectors |= dict.fromkeys(self.lists, VARIES)
-        self._pending = self._vectors
+        self._pending = self._vectors = _vector_lengths(recorded, new)
+
+    def replace_pairs(self, before: PairTable, after: PairTable) -> None:
+        """Go by the vectors and lists of `after` in place of those of `before`."""
+        had = _vector_lengths(before)
+        since = {name: length for name, length in self._vectors.items() if had.get(name) != length}
+        self._pending = self._vectors = since | _vector_lengths(after) | dict.fromkeys(varying_lists(since), VARIES)
+        self.lists = varying_lists(self._vectors)
 
     def pair(self, sent: Mapping[str, Any], warn: Warn) -> Flattened:
         """Flatten a pair's state. Call `accept` once the pair is sure to be stored."""
@@ -68,12 +72,15 @@ class StateFlattener:
                     warn(f"keyed {ids.name}", ids.warning(KEPT_APART))
 
 
-def _vector_lengths(names: Iterable[str]) -> dict[str, int]:
-    """The length of each vector that these features make up."""
+def _vector_lengths(pairs: PairTable, keyed: Sequence[KeyedById] = ()) -> dict[str, int]:
+    """The length of each vector and list that the features make up, outside the `keyed` dictionaries."""
+    seen = (column.name for column in pairs.columns if not column.missing().all())
+    names = (name for name in seen if not any(ids.covers(name) for ids in keyed))
     parts: defaultdict[str, list[str]] = defaultdict(list)
     for stem, _, part in (name.rpartition(".") for name in names):
         parts[stem].append(part)
-    return {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}
+    vectors = {stem: len(own) for stem, own in parts.items() if stem and own == component_names(len(own))}
+    return vectors | dict.fromkeys(list_names(pairs.by_name), VARIES)
 
 
 def _watch_recorded(finder: IdFinder, recorded: PairTable) -> None:

@@ -34,6 +34,10 @@ ANOTHER_GAME = (
 )
 
 
+def _types_in(pairs: PairTable) -> dict[str, type]:
+    return {c.name: c.feature.native for c in pairs.columns if c.other_kinds or not c.missing().all()}
+
+
 class Validator:
     """Checks and flattens the states and actions that games send, and stores changes to their layout."""
 
@@ -47,7 +51,7 @@ class Validator:
         """`ignore` names features to leave out, in any letter case or by the stem of nested ones."""
         recorded, self._store = recording.pairs(), store
         self._left_out = tuple(f"{name.casefold()}." for name in ignore)
-        self.features = {c.name: c.feature.native for c in recorded.columns if c.other_kinds or not c.missing().all()}
+        self.features = _types_in(recorded)
         """The type of each feature's values so far, or of its first if they differ."""
         self._named = set(recorded.by_name)
         """Every feature so far, even one that has only been null."""
@@ -64,6 +68,16 @@ class Validator:
         self._warned_actions: set[str] = set()
         self._allowed: set[str] = set()
         self._states = StateFlattener(recording, self._store_ids)
+
+    def replace_pairs(self, before: PairTable, after: PairTable, mapping: ColumnMapping) -> None:
+        """Go by `after` in place of `before`, once some play is removed or comes back. What has come since stays."""
+        self.features = _types_in(after) | {n: own for n, own in self.features.items() if n not in before.by_name}
+        self._named = self._named.difference(before.by_name).union(after.by_name)
+        self._actions.difference_update(map(self._counted, before.actions))
+        self._actions.update(map(self._counted, (*after.actions, *self._declared_actions)))
+        had, has = (character_counts(each, mapping) for each in (before, after))
+        self._characters = dict.fromkeys([*has, *(name for name in self._characters if name not in had)])
+        self._states.replace_pairs(before, after)
 
     @property
     def lists(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The log of every step that altered a companion, with undo and redo."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import msgspec
@@ -26,7 +26,7 @@ from mimica.data.events import (
 )
 from mimica.data.lists import numbered_names
 from mimica.data.removed import NOTHING_REMOVED, Removed
-from mimica.data.spans import as_shown, in_order
+from mimica.data.spans import in_order, row_as_shown
 
 
 class ChangeLog:
@@ -44,7 +44,7 @@ class ChangeLog:
         self.changes: dict[int, Change] = {}
         self.undoable: list[int] = []
         self.redoable: list[int] = []
-        self.lists: dict[str, int] = {}
+        self.lists: dict[str, tuple[int, ...]] = {}
         """As `Recording.lists`. Teaching follows a list's new names from the first training that has them."""
         self._changes_with_ignores: set[int] = set()
         """The changes that take their `DefaultIgnores` steps with them when they are undone."""
@@ -148,6 +148,7 @@ class ChangeLog:
         It is built on from the last one that was asked for, unless something was undone or redone since.
         """
         done, latest, config = self._config_cache or (0, 0, CompanionConfig(trained=self.removed.shown(Extent())))
+        lists = {name: self._first_left(rows) for name, rows in self.lists.items()}
         for step, extent in self.in_force(done):
             if isinstance(step, Change):
                 latest = step.id
@@ -182,11 +183,15 @@ class ChangeLog:
                 config = replace(config, kept_sums=tuple(config.mapping.titles))
             if isinstance(step, ModelUpdated | LogImported | Retrain) and step.tunes != config.tunes:
                 config = replace(config, tunes=step.tunes)
-            for name, row in self.lists.items():
-                if before <= as_shown(row, self.removed.rows) < config.trained.pairs:
+            for name, row in lists.items():
+                if row is not None and before <= row < config.trained.pairs:
                     config = config.with_recorded_names(numbered_names(name))
         self._config_cache = self.version, latest, config
         return config
+
+    def _first_left(self, rows: Iterable[int]) -> int | None:
+        """The number on show of the first of some stored rows that is not removed."""
+        return next((shown for row in rows if (shown := row_as_shown(row, self.removed.rows)) is not None), None)
 
 
 def _with_tail(mute: Mute, imported: LogImported, extent: Extent) -> Mute:

@@ -21,6 +21,7 @@ from mimica.data.events import (
     MappingChange,
     Rule,
     SettingsChange,
+    SourceChange,
     Verdict,
     features_tested,
     parts_of,
@@ -30,6 +31,8 @@ from mimica.ingest.recording import Recording
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.session.change_log import ChangeLog
 from mimica.session.history import History
+
+IGNORED_BEFORE = "was ignored in the play that you removed"
 
 
 def _ignore_steps(change_log: ChangeLog) -> Iterator[DefaultIgnores]:
@@ -61,7 +64,9 @@ def find(recording: Recording, config: CompanionConfig, extent: Extent | None = 
     mapping = config.mapping
     pairs = apply_mapping(recording.pairs(extent), mapping)
     found = find_non_inputs(pairs, set(config.settings.ignore), part_names=action_keys(recording), names=mapping.names)
-    return tuple((mapping.column_of(each.column), each.reason) for each in found)
+    lapsed = config.ignored_until_removed.difference(config.ignored_columns)
+    again = {column: IGNORED_BEFORE for column in map(mapping.column_of, pairs.by_name) if column in lapsed}
+    return tuple((again | {mapping.column_of(each.column): each.reason for each in found}).items())
 
 
 def step_for(
@@ -117,7 +122,7 @@ def with_default_ignores(change: MappingChange, history: History, use: Sequence[
 
 
 def chosen_columns(change_log: ChangeLog, columns: Collection[str], use: Sequence[str] = ()) -> set[str]:
-    """Those of the recorded `columns` that were asked for by name, or that have been ignored before."""
+    """Those of the recorded `columns` that were asked for by name, or ignored before and not since removed."""
     mapping = change_log.config().mapping
     ignored: set[str] = set()
     for step, _ in change_log.in_force():
@@ -130,6 +135,8 @@ def chosen_columns(change_log: ChangeLog, columns: Collection[str], use: Sequenc
             ignored.update(dict(step.screened.ignore if step.screened else ()))
         elif isinstance(step, SettingsChange):
             ignored.update(map(mapping.column_of, step.changes.get("ignore", ())))
+        elif isinstance(step, SourceChange) and step.key in change_log.removed.keys:
+            ignored.difference_update(step.columns)
     asked_for = (*use, *(name for each in _ignore_steps(change_log) for name in each.use))
     return ignored.intersection(columns).union(named_among(map(mapping.column_of, asked_for), columns))
 

@@ -24,8 +24,8 @@ from mimica.data.play_events import (
     RefusedLine,
     Scene,
 )
-from mimica.data.removed import NOTHING_REMOVED, Removed
-from mimica.data.spans import as_shown, as_stored, covers
+from mimica.data.removed import NOTHING_REMOVED, Removed, run_key
+from mimica.data.spans import as_shown, covers
 from mimica.ingest.recording import Recording
 from mimica.session.change_log import ChangeLog
 from mimica.session.decisions import Decisions
@@ -41,11 +41,6 @@ class LogSpan(NamedTuple):
     first: int
     end: int
     sha256: str
-
-
-def run_key(row: int, asked: int) -> str:
-    """What a live run is known by: how many pairs and decisions were stored before it."""
-    return f"run {row} {asked}"
 
 
 class History:
@@ -66,6 +61,8 @@ class History:
         """The key of the latest."""
         self._tour: list[Bookmark] = []
         self._kept: list[Event] = []
+        self._starts: list[tuple[int, int, int]] = []
+        """For each import and live run: how many of those events, decisions and scenes came before it."""
         self.apply(events)
 
     def copy(self) -> "History":
@@ -148,9 +145,14 @@ class History:
     @property
     def events(self) -> list[Event]:
         """Events that give this history again. Scenes lack the pictures that are in the session file."""
-        play, run = self.stored, self.recording.whole.run
-        actions_taken = (ActionTaken(number, action) for number, action in play.actions_taken.items())
-        return [*self._kept, *run, *play.decisions.since(), *actions_taken, *play.scenes.as_stored()]
+        play, events = self.stored, list[Event]()
+        kept, decisions, scenes = self._kept, list(play.decisions.since()), list(play.scenes.as_stored())
+        # Decisions and scenes stay between the same logs and runs, which is how it is known whose they are.
+        edges = [(0, 0, 0), *self._starts, (len(kept), len(decisions), len(scenes))]
+        for first, end in itertools.pairwise(edges):
+            events += [*kept[first[0] : end[0]], *decisions[first[1] : end[1]], *scenes[first[2] : end[2]]]
+        events += self.recording.whole.run
+        return [*events, *(ActionTaken(number, action) for number, action in play.actions_taken.items())]
 
     def apply(self, events: Iterable[Event]) -> None:
         """Take in events, which count rows as they are stored."""
@@ -161,6 +163,8 @@ class History:
             self._kept += whole.parts[parts:]
             if isinstance(event, Pair | PairTable):
                 continue
+            if isinstance(event, LogImported | RunStarted):
+                self._starts.append((len(self._kept), len(self.stored.decisions), len(self.stored.scenes)))
             if not isinstance(event, DecisionRecord | Scene | ActionTaken | Bookkeeping):
                 self._kept.append(event)
             if isinstance(event, Bookmark):
@@ -171,6 +175,7 @@ class History:
                     self._left.add(self.removed.shown(event), self.run)
             elif isinstance(event, RunStarted):
                 self.runs[whole.count, event.asked], self.run = event.time, run_key(whole.count, event.asked)
+                self.stored.note_run(whole.count, event.asked)
             elif isinstance(event, Step):
                 self._apply_step(event)
         if self.removed != self.change_log.removed:
@@ -186,7 +191,7 @@ class History:
 
     def _apply_step(self, step: Step) -> None:
         recording, whole = self.recording, self.recording.whole
-        self.change_log.lists |= self._lists()
+        self.change_log.lists |= whole.lists
         self.change_log.apply(step, whole.extent)
         if isinstance(step, LogImported):
             self.stored.note_import(whole.count - step.pairs, whole.count)
@@ -196,14 +201,11 @@ class History:
             # Pairs that are added later are no part of that run.
             self.runs.setdefault((step.rows[0][1], step.decisions[0][1]), None)
 
-    def _lists(self) -> dict[str, int]:
-        return {name: as_stored(row, self.removed.rows) for name, row in self.recording.lists.items()}
-
     def _leave_out(self, removed: Removed) -> None:
         read_image, self.removed = self.scenes.read_image, removed
         self.recording = self.recording.without(removed.rows)
-        self._left = self.stored.without(removed) if removed.keys else None
-        self.scenes.read_image, self.change_log.lists = read_image, self._lists()
+        self._left = self.stored.without(removed, self.recording.whole.count) if removed.keys else None
+        self.scenes.read_image = read_image
 
     def imported_spans(self) -> list[LogSpan]:
         spans: dict[str | None, LogSpan] = {}

@@ -160,7 +160,7 @@ def session_of(tables: Tables) -> Session | None:
     continued = None
     for path in existing_session_paths(tables):
         session = Session.open(path)
-        imports = session.history.imports
+        imports = session.history.change_log.every_import
         outgrown = {known.grew_from for known in imports}
         found = [(earlier_import(table.data, imports, table.sha256), len(table.data)) for table in tables.read]
         if all(earlier and earlier.size == size for earlier, size in found):

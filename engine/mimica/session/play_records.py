@@ -35,6 +35,8 @@ class PlayRecords:
         """By path: the key of the live run that last followed it."""
         self._imports: list[tuple[int, int, int, int]] = []
         """Each import's first row and end, and how many decisions and scenes came before it."""
+        self._first_scenes: dict[tuple[int, int], int] = {}
+        """How many scenes came before each import and live run, by how many pairs and decisions did."""
 
     def copy(self) -> "PlayRecords":
         other = copy.copy(self)
@@ -65,9 +67,16 @@ class PlayRecords:
         asked = len(self.decisions) if asked is None else asked
         self._imports.append((first, end, asked, len(self.scenes)))
         self.scenes.note_import(first + asked, end + asked)
+        self.note_run(first, asked)
 
-    def without(self, removed: Removed) -> "PlayRecords":
+    def note_run(self, row: int, asked: int) -> None:
+        self._first_scenes[row, asked] = len(self.scenes)
+
+    def without(self, removed: Removed, pairs: int) -> "PlayRecords":
+        """`pairs` is how many are stored."""
         left, run = PlayRecords(), ""
+        ends = [(pairs, len(self.decisions)), *((end, asked) for _, end, asked, _ in self._imports)]
+        first_scenes = dict.fromkeys(ends, len(self.scenes)) | self._first_scenes
         for place, decided in enumerate(self.decisions.since()):
             if not covers(removed.decisions, place):
                 left.add(removed.shown(decided), run)
@@ -77,8 +86,10 @@ class PlayRecords:
                 first, end, asked, _ = imports.pop()
                 rows = as_shown(first, removed.rows), as_shown(end, removed.rows)
                 left.note_import(*rows, as_shown(asked, removed.decisions))
-            if scene and not self._is_removed(scene.at, scene.asked, removed, take_later=False):
-                left.add(removed.shown(scene), run)
+            if scene:
+                is_last = place < first_scenes.get((scene.at, scene.asked), 0)
+                if not self._is_removed(scene.at - is_last, scene.asked - is_last, removed, take_later=is_last):
+                    left.add(removed.shown(scene), run)
         left.outcomes = [
             removed.shown(each)
             for each in self.outcomes
@@ -94,7 +105,8 @@ class PlayRecords:
     def _is_removed(self, row: int, place: int, removed: Removed, take_later: bool) -> bool:
         """Whether the earlier, or the later, of a pair and a decision is removed.
 
-        A scene goes with the first moment after it, and a result with the last one before it.
+        A scene goes with the first moment after it, unless it ends a log or a run. Then, like a result, it goes with
+        the last one before it.
         """
         if 0 <= place < len(self.decisions) and (self.decisions[place].at > row) == take_later:
             return covers(removed.decisions, place)

@@ -20,10 +20,11 @@ from mimica.data.action_kinds import counts_in_ranges
 from mimica.data.events import DRAFT, Mute, SourceChange
 from mimica.data.pair_table import Mark
 from mimica.data.play_events import RefusedLine
+from mimica.data.removed import run_key
 from mimica.data.spans import Spans, in_order, spans_as_shown
 from mimica.data.values import Label
 from mimica.data.wording import count, percent
-from mimica.session.history import History, run_key
+from mimica.session.history import History
 from mimica.util.errors import MimicError, suggest
 
 MOST_ACTIONS = 3
@@ -122,8 +123,9 @@ def _described(source: Source, companion: Companion) -> Source:
     rows = np.concatenate([np.arange(0), *(np.arange(*span) for span in source.spans)])
     pairs = companion.whole.without(companion.whole.by_name).take(rows)
     actions = counts_in_ranges(pairs, companion.layout) if len(rows) else {}
-    own = (each for each in companion.config.mutes if each.spans and each.title == source.name)
-    mutes = tuple(each.id for each in own if each.spans[0][0] == rows[:1].sum())
+    # A log's name changes when an earlier one of the same name is removed.
+    own = (e for e in companion.config.mutes if (e.logs[0] in source.logs if e.logs else e.title == source.name))
+    mutes = tuple(each.id for each in own if each.spans and each.spans[0][0] == rows[:1].sum())
     return source._replace(actions=actions, muted=int(pairs.marked(Mark.MUTED).sum()), muted_by=mutes)
 
 

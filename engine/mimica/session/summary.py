@@ -105,7 +105,8 @@ class Summary:
         skipped = [(imported.name, line) for imported in current for line in imported.skipped]
         for each in history.refused:
             if each.kept:
-                warnings.append(f"{each.source}, line {each.line}: {punctuated(each.message)}")
+                where = each.source + f", line {each.line}" * bool(each.line)
+                warnings.append(f"{where}: {punctuated(each.message)}")
             else:
                 skipped.append((each.source, SkippedLine(each.line, each.message)))
         logs = Counter[str]()

@@ -37,7 +37,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         return [*restorations, *events], [*back.values(), *(each for each in notes if not each.endswith(NOTHING_ADDED))]
     tables = tables._replace(read=[_as_asked(table, choices, history) for table in tables.read])
     before, history, tables = history, history.copy(), _of_one_layout(tables, history)
-    tables, shape = objects_in_order(tables, history)
+    as_read, (tables, shape) = tables.read, objects_in_order(tables, history)
     is_first, largest = not history.pair_count, tables.largest
     action = _action_of(largest, choices, history)
     ranges = history.imports[0].ranges if history.imports and choices.ranges is None else choices.ranges
@@ -45,7 +45,8 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     leading = largest.to_log(action, _columns_in(choices.ignore, largest) if history.imports else choices.ignore, cuts)
     events = list[Event]()
     notes, problems, character = list[str](), list(tables.left_out), None
-    for table in tables.read:
+    fitting = list[Table]()
+    for table, own in zip(tables.read, as_read, strict=True):
         try:
             log = leading if table is largest else _read_like(leading, table, cuts)
             pairs, shape = in_order(log.pairs, shape, log.name)
@@ -60,7 +61,10 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         more = [shape, *more] if more and shape != history.recording.shape else more
         history.apply(more)
         character = character or (log.character_column if more else None)
-        events, notes = events + more, notes + new_notes
+        events, notes, fitting = events + more, notes + new_notes, [*fitting, own]
+    if len(fitting) < len(as_read) and (shape.is_nested or cuts):
+        # The logs that were left out have had a say in the action's parts and ranges.
+        return imports_of(Tables(fitting, problems), choices, before)
     last = next((place for place in reversed(range(len(events))) if isinstance(events[place], LogImported)), None)
     are_names = all(table.action_is_final for table in tables.read)
     if last is not None and not are_names and (recut := better_ranges(history)):
@@ -88,17 +92,25 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     return [*events, *([msgspec.structs.replace(change, id=history.change_log.next_id)] if change else [])], notes
 
 
+def removed_keys(table: Table, history: History) -> frozenset[str]:
+    """The keys of whatever was removed that this log is, or has grown from."""
+    change_log, stored = history.change_log, history.stored
+    if not history.removed.keys:
+        return frozenset()
+    places = (p for p in stored.followed.values() if fingerprint(io.BytesIO(table.data), p.offset) == p.fingerprint)
+    keys = {stored.followed_in[place.path] for place in places if place.offset}
+    if earlier := earlier_import(table.data, change_log.every_import, table.sha256):
+        keys.add(change_log.log_keys[earlier.sha256])
+    return history.removed.keys & keys
+
+
 def _restorations(tables: Tables, history: History) -> list[SourceChange]:
-    """The changes that bring back whatever was removed that these logs are, or have grown from."""
-    change_log, stored, keys = history.change_log, history.stored, set[str]()
-    for table in tables.read if history.removed.keys else ():
-        if earlier := earlier_import(table.data, change_log.every_import, table.sha256):
-            keys.add(change_log.log_keys[earlier.sha256])
-        places = (p for p in stored.followed.values() if fingerprint(io.BytesIO(table.data), p.offset) == p.fingerprint)
-        keys.update(stored.followed_in[place.path] for place in places if place.offset)
+    """The changes that bring back the `removed_keys` of these logs."""
+    change_log, keys = history.change_log, {key for table in tables.read for key in removed_keys(table, history)}
     names = {each.key: each.name for each in change_log.changes.values() if isinstance(each, SourceChange)}
-    wanted = enumerate(sorted(keys & history.removed.keys), change_log.next_id)
-    return [SourceChange(id_, names[key], key, restores=True) for id_, key in wanted]
+    return [
+        SourceChange(id_, names[key], key, restores=True) for id_, key in enumerate(sorted(keys), change_log.next_id)
+    ]
 
 
 def _is_free(column: str, choices: ColumnChoices, history: History) -> bool:

@@ -15,6 +15,7 @@ from mimica.data.column_mapping import ColumnMapping
 from mimica.data.column_names import folded, uncommented
 from mimica.data.events import Event, LogImported
 from mimica.data.pair_table import Mark, PairTable
+from mimica.data.play_events import Episode
 from mimica.data.values import MAX_ACTIONS
 from mimica.data.wording import count
 from mimica.readers import Log
@@ -22,6 +23,7 @@ from mimica.readers.non_inputs.image_paths import holds_pictures
 from mimica.session.history import History
 from mimica.session.importing.layouts import layout_warnings, sensor_warnings
 from mimica.storage.codec import CHUNK_PAIRS
+from mimica.teaching.muting import spans_of
 from mimica.util.errors import MimicError
 from mimica.util.files import fingerprint
 
@@ -56,6 +58,9 @@ def import_events(
     seen = max(earlier.last_line if earlier else 0, followed)
     first = int(np.searchsorted(log.lines, seen, side="right"))
     pairs = _with_episode_starts(log.pairs).take(slice(first, None))
+    end = history.change_log.log_rows[earlier.sha256][1] if earlier and not followed else None
+    if end not in (None, history.recording.whole.count):  # Other play lies between the log's start and its tail.
+        pairs = _with_episode_starts(pairs)
     for longer in (known for known in history.imports if earlier and known.grew_from == earlier.sha256):
         if _begins_with(history.imported_pairs(longer), pairs):
             return [], [f"A longer copy of {log.name} is already in this session, {NOTHING_ADDED}"]
@@ -98,7 +103,8 @@ def import_events(
     if earlier and log.data[: earlier.size].endswith(b"}"):
         read = max(read, log.data.count(b"\n", 0, earlier.size) + 1)
     outcomes = [each.with_rows(lambda row: start + max(row, first)) for line, each in log.outcomes if line > read]
-    return [*pairs.chunks(CHUNK_PAIRS), imported, *scenes, *outcomes], notes
+    discards = _late_discards(log, earlier, history) if earlier and not followed else []
+    return [*discards, *pairs.chunks(CHUNK_PAIRS), imported, *scenes, *outcomes], notes
 
 
 def spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
@@ -113,6 +119,27 @@ def spelled_as(known: PairTable, log: Log, mapping: ColumnMapping) -> Log:
         raise MimicError(f"{log.name} has a column “{taken[0]}”, which is what you call another. Rename that first.")
     pairs = apply_names(log.pairs, ColumnMapping(names=tuple(names.items())))
     return replace(log, pairs=pairs, ignore=tuple(names.get(name, name) for name in log.ignore)) if names else log
+
+
+def _late_discards(log: Log, earlier: LogImported, history: History) -> list[Episode]:
+    """What mutes a grown log's earlier pairs, where its tail discards an episode that began among them."""
+    if not (is_muted := log.pairs.marked(Mark.MUTED)).any():
+        return []
+    grew_from = {each.sha256: each.grew_from for each in history.imports}
+    chain = [earlier.sha256]
+    while start := grew_from.get(chain[-1]):
+        chain.append(start)
+    spans = [span for span in history.imported_spans() if span.sha256 in chain]
+    if sum(span.end - span.first for span in spans) != np.searchsorted(log.lines, earlier.last_line, side="right"):
+        return []
+    pairs, episodes = history.recording.pairs(), list[Episode]()
+    for span in spans:
+        rows = np.arange(span.first, span.end)
+        rows, is_muted = rows[is_muted[: len(rows)] & ~pairs.marked(Mark.MUTED)[rows]], is_muted[len(rows) :]
+        for code in np.unique(agents := pairs.agent.data[rows]).tolist():
+            agent = pairs.agent.feature.values[code] if code >= 0 else None
+            episodes += [Episode(agent, end, muted_from=first) for first, end in spans_of(rows[agents == code])]
+    return episodes
 
 
 def _begins_with(whole: PairTable, start: PairTable) -> bool:
