@@ -65,6 +65,7 @@ def test_arrays_with_no_names_or_with_sides_of_one(npz):
         {"terminals": ENDS * 0, "timeouts": ENDS},
         {"episode_starts": STARTS},
         {"episode_ends": [4, 6]},
+        {"episode_ends": [3, 5], "episode_starts": [0, 4]},
         {"indices": [4], "terminal": [True, True]},
         {"episode_id": list("aaaabb")},
     ],
@@ -222,3 +223,49 @@ def test_a_data_set_with_more_episodes_adds_only_those(hdf5):
         assert session.history.pair_count == pairs
     session.import_log(hdf5(minari(3) | {"episode_0/actions": [0, 0]}))
     assert session.history.pair_count == 12
+
+
+def test_a_flag_that_stays_true_ends_one_episode(npz):
+    assert starts_of(npz(obs=np.zeros((9, 2)), actions=[1] * 9, terminals=[0, 1, 1, 1, 1, 1, 1, 0, 0])) == [0, 7]
+
+
+@pytest.mark.parametrize("marks", [{"timeouts": [3, 3, 2, 2, 1, 0]}, {"dones": [3, 5]}, {"indices": range(6)}])
+def test_an_array_that_is_only_named_like_a_flag_marks_no_episodes(npz, marks):
+    log = npz(obs=OBS, actions=ACTIONS, **marks)
+    assert starts_of(log) == [0] and log.warnings[0].startswith(f"“{next(iter(marks))}” was left out")
+
+
+def test_an_action_is_not_told_by_a_name_that_nobody_chose_if_it_has_a_rival(npz):
+    for log, last in ((npz(OBS, OBS[:, 0], ACTIONS), "arr_2"), (npz(obs=OBS, y=OBS[:, 0], move=ACTIONS), "move")):
+        assert log.action == (last,) and "was taken as the action" in log.warnings[0]
+    assert pairs_of(npz(X=OBS, y=ACTIONS, weights=OBS[:, 0])) == PAIRS
+
+
+def test_rows_that_may_be_whole_episodes_are_remarked_on(npz, tmp_path):
+    grid, actions = OBS.reshape(2, 3, 2), ACTIONS.reshape(2, 3)
+    np.save(tmp_path / "obs.npy", grid)
+    for log in (npz(obs=grid, actions=actions), read_table(tmp_path / "obs.npy")):
+        assert "is 2 × 3 × 2, and was read as 2 steps" in log.warnings[0]
+    assert not npz(obs=grid, actions=actions, rewards=[0, 1]).warnings and not npz(obs=grid, actions=[0, 1]).warnings
+
+
+def test_actions_that_may_be_saved_a_step_late_are_remarked_on(npz):
+    assert "a step out" in npz(observation=OBS, action=OBS * OBS[:, :1], discount=np.ones(6)).warnings[-1]
+    assert "a step out" not in npz(observation=OBS, action=OBS, discount=np.ones(6)).warnings[-1]
+
+
+def test_episodes_in_groups_are_never_read_side_by_side(hdf5):
+    log = read_log(hdf5({f"ep{n}/{key}": [n, 5] for n in range(2) for key in ("hp", "move")}))
+    assert (pairs_of(log), starts_of(log)) == ([({"hp": n}, str(n)) for n in (0, 5, 1, 5)], [0, 2])
+    for name, cause in (("{key}/ep{n}", "each episode"), ("{key}/{n}", "each episode"), ("step_{n}/{key}", "one step")):
+        with pytest.raises(MimicError, match=cause):
+            read_log(hdf5({name.format(key=key, n=n): [0.5, 1] for n in range(2) for key in ("obs", "actions")}))
+
+
+@pytest.mark.parametrize("inner", ["axis0", "table"])
+def test_both_of_pandas_layouts_are_named(hdf5, inner):
+    path = hdf5({f"runs/monday/{inner}": np.zeros(3, [("index", "i8"), ("values_block_0", "f8", 2)])})
+    with h5py.File(path, "a") as file:
+        file["runs/monday"].attrs["pandas_type"] = "frame"
+    with pytest.raises(MimicError, match="pandas' own layout"):
+        read_log(path)

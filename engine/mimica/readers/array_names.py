@@ -7,7 +7,7 @@ ACTIONS = ("actions", "action", "acts", "act")
 UNNAMED = (("x", "y"), ("x", "labels"), ("x", "targets"), ("arr_0", "arr_1"))
 """Observations and actions as scikit-learn's users name them, and as `numpy.savez` does when given no names.
 
-Only beside observations is one of these the action."""
+Only beside observations is one of these the action. Names that were never chosen say so only if no array rivals it."""
 ENDS = (
     *("terminals", "terminal", "terminations", "terminated", "truncations", "truncated", "timeouts"),
     *("dones", "done", "episode_terminals", "episode_ends", "is_last", "is_terminal"),
@@ -18,6 +18,8 @@ STARTS = ("episode_starts", "episode_start", "is_first")
 FIRST_ROWS = ("indices", "episode_starts", "episode_ends")
 """Lists of the rows at which one episode gives way to the next."""
 EPISODE_IDS = ("episode", "episodes", "episode_id", "episode_ids", "episode_index")
+EPISODE_GROUP = re.compile(r"(?:ep|episode|traj|trajectory|demo|rollout|run|)[_ -]?\d+")
+STEP_GROUP = re.compile(r"(?:step|timestep|frame|tick)[_ -]?\d+")
 REWARDS = ("rewards", "reward", "rews")
 EXTRAS = ("infos", "info", "episode_returns", "metadata", "version", "discrete_action", "create_mask", "mask_size")
 

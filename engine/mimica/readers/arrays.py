@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mimica.data.episode_flags import STAYS_TRUE
 from mimica.data.events import SkippedLine
 from mimica.data.pair_table import Mark
 from mimica.data.schema import Mask
@@ -119,7 +120,9 @@ class _Run:
             self.warnings.append(f"Left out, since the features are those in “{seen}”: {names}.")
         self.arrays = {key: arrays[key] for key in (*states, *actions)}
         self.seen, self.done = seen, done
+        self.has_discounts = ("discount",) in arrays
         _refuse_batches(arrays, states, actions)
+        self.warnings += _batch_warnings(arrays, states, actions)
 
     @property
     def layout(self) -> dict[Key, tuple[int, bool]]:
@@ -152,15 +155,32 @@ class _Run:
                 "up. Save as many of each, or one more observation in each episode"
             )
         values = {key: array.read().reshape(array.rows, array.width) for key, array in self.arrays.items()}
+        # Dreamer's and DrQ's buffers save discounts too, and begin each episode with an action that was never taken.
+        done = [each for key, each in values.items() if key[:1] == (self.done,) and each.dtype.kind in "biuf"]
+        if self.has_discounts and done and self.observed == self.steps and not any(a[starts].any() for a in done):
+            self.warnings.append(
+                f"“{self.done}” begins each episode with zeros, as where each action is saved beside the observation "
+                "that it led to. If so, these pairs are a step out: save the file without each episode's first action."
+            )
         return {key: each if len(each) == self.steps else each[rows] for key, each in values.items()}, starts
 
     def _starts(self) -> Mask:
         starts: Mask = np.arange(self.steps) == 0
         for name, array in self.marks.items():
-            if array.rows - self.steps in (0, 1):
-                starts |= episode_starts(name, array.read().ravel()[: self.steps])
-            elif name in usual.FIRST_ROWS and array.dtype.kind in "iu":
-                starts |= np.isin(np.arange(self.steps), array.read())
+            values, is_by_step = array.read().ravel(), array.rows - self.steps in (0, 1)
+            is_flag = array.dtype.kind in "biuf" and bool(((values == 0) | (values == 1) | (values != values)).all())
+            if is_by_step and (is_flag or name in usual.EPISODE_IDS):
+                starts |= episode_starts(name, values[: self.steps])
+            elif name in usual.FIRST_ROWS and not is_by_step and array.dtype.kind in "iu":
+                # Ends are given as last rows, or as the rows after those.
+                starts |= np.isin(
+                    np.arange(self.steps), values + (name in usual.ENDS and self.steps - 1 in values[-1:])
+                )
+            elif not is_flag and name not in usual.EPISODE_IDS:
+                self.warnings.append(
+                    f"“{name}” was left out. To mark episodes, it needs a 0 or a 1 for each step. To be learned from, "
+                    "it needs another name."
+                )
         return starts
 
 
@@ -169,10 +189,15 @@ def episode_starts(name: str, values: Any) -> Mask:
     starts = np.zeros(len(values), bool)
     if name in usual.EPISODE_IDS:
         starts[1:] = values[1:] != values[:-1]
-    elif name in usual.STARTS:
-        starts[:] = values > 0
+        return starts
+    true = values > 0
+    repeated = true[1:] & true[:-1]
+    if name in usual.STARTS:
+        starts[:] = true
     elif name in usual.ENDS:
-        starts[1:] = values[:-1] > 0
+        starts[1:] = true[:-1]
+    if repeated.sum() > STAYS_TRUE * true.sum() and not true.all():
+        starts[1:] &= ~repeated
     return starts
 
 
@@ -182,6 +207,9 @@ def table_of_arrays(arrays: Arrays, source: Source, progress: Progress, most_col
     runs, faults = dict[str, _Run](), dict[str, str]()
     for label, own in groups[title].items():
         try:
+            is_a_row = all(len(array.shape) < 2 for array in own.values())
+            if is_a_row and usual.STEP_GROUP.fullmatch(label.rpartition("/")[2].casefold()):
+                raise _Unusable("the group holds one step. Save arrays with a row for each step")
             runs[label] = _Run(own)
         except _Unusable as fault:
             faults[label] = str(fault)
@@ -213,6 +241,9 @@ def _groups(arrays: Arrays) -> dict[str, dict[str, dict[Key, Array]]]:
     """The sets of play in a file, each with its runs in order. Groups that differ only by a number are episodes."""
     ordered = sorted(arrays, key=lambda key: [usual.in_natural_order(part) for part in key[:-1]] + _place(key))
     places = {key[:at] for key in arrays for at, part in enumerate(key) if part.casefold() in usual.ACTIONS}
+    named = (key[:-1] for key in arrays if len(key) > 1 and not key[-2].isdecimal())
+    episodes = {group for group in named if usual.EPISODE_GROUP.fullmatch(group[-1].casefold())}
+    places = episodes if not places and len(episodes) > 1 else places
     if () in places or not places:
         # In the order in which they were saved, but for the places of a tuple.
         is_tuple = any(len(key) > 1 and _is_place(key[-1]) for key in arrays)
@@ -246,8 +277,20 @@ def _observations_and_actions(arrays: Arrays) -> tuple[str | None, str | None]:
     done = next((tops[name] for name in usual.ACTIONS if name in tops), None)
     for states, actions in usual.UNNAMED:
         if not done and actions in tops and (seen or states in wide):
-            return seen or tops[states], tops[actions]
+            found = seen or tops[states], tops[actions]
+            if (states == "x" and not seen) or not _has_rival(arrays, *found):
+                return found
     return seen, done
+
+
+def _has_rival(arrays: Arrays, seen: str, done: str) -> bool:
+    """Whether another array could as well be the action."""
+    steps = {array.rows for key, array in arrays.items() if key[0] == done}
+    return any(
+        array.rows in steps and not (array.flaw or _is_known_extra(key[0]) or _is_episode_mark(key[0], array))
+        for key, array in arrays.items()
+        if key[0] not in (seen, done)
+    )
 
 
 def _is_episode_mark(name: str, array: Array) -> bool:
@@ -262,15 +305,38 @@ def _is_known_extra(name: str) -> bool:
 
 def _refuse_batches(arrays: Arrays, states: Sequence[Key], actions: Sequence[Key]) -> None:
     """Refuses arrays with one side for episodes or games and another for steps, since either may come first."""
-    flags = (a for key, a in arrays.items() if len(key) == 1 and key[0].casefold() in (*usual.REWARDS, *usual.ENDS))
+    inner = {key[1] for key in actions if len(key) > 1 and usual.EPISODE_GROUP.fullmatch(key[1].casefold())}
+    if len(inner) > 1 and inner == {key[1] for key in states if len(key) > 1}:
+        raise _Unusable(
+            f"“{actions[0][0]}” has an array for each episode. Put them end to end, with a row for each step, and mark "
+            "their ends in “terminals”"
+        )
     grids = (arrays[key] for key in actions if len(arrays[key].shape) > 2)
-    for sides in (array.shape[1:2] for array in (*flags, *grids) if array.shape[1:2] > (1,)):
+    for sides in (array.shape[1:2] for array in (*_flags_and_rewards(arrays), *grids) if array.shape[1:2] > (1,)):
         for key in states:
             if len(shape := arrays[key].shape) > 2 and shape[1] - sides[0] in (0, 1):
                 raise _Unusable(
                     f"{_title(key)} is {' × '.join(map(str, shape))}, which looks like several episodes or games side "
                     "by side. Put them end to end, with a row for each step, and mark their ends in “terminals”"
                 )
+
+
+def _flags_and_rewards(arrays: Arrays) -> list[Array]:
+    return [a for key, a in arrays.items() if len(key) == 1 and key[0].casefold() in (*usual.REWARDS, *usual.ENDS)]
+
+
+def _batch_warnings(arrays: Arrays, states: Sequence[Key], actions: Sequence[Key]) -> list[str]:
+    """A warning where each row may be one step's grid of values, or a whole episode, and no other array says which."""
+    for key in () if _flags_and_rewards(arrays) else states:
+        shape = arrays[key].shape
+        are_alike = (arrays[action].width > 1 and shape[1] - arrays[action].width in (0, 1) for action in actions)
+        if len(shape) > 2 and 1 < shape[1] < arrays[key].width and (not key or any(are_alike)):
+            return [
+                f"{_title(key) if key else 'An array'} is {' × '.join(map(str, shape))}, and was read as "
+                f"{count(shape[0], 'step')}. If it holds several episodes or games side by side, put them end to end, "
+                "with a row for each step."
+            ]
+    return []
 
 
 def _title(key: Key) -> str:

@@ -30,7 +30,8 @@ def read(source: Source, progress: Progress, sample: int | None, most_columns: i
             for key, dataset in _datasets(file, (), {file["/"].id}, links):
                 progress("Listing its contents", 0)
                 arrays |= with_fields(key, _array(dataset, functools.partial(_values, file, key)))
-            if any("pandas_type" in file[top].attrs for top in {key[0] for key in arrays if key[-1] == "axis0"}):
+            frames = {key[:at] for key in arrays for at in range(1, len(key)) if key[at] in ("axis0", "table")}
+            if any("pandas_type" in file["/".join(frame)].attrs for frame in frames):
                 raise MimicError(f"{source.name} is in pandas' own layout. Save it with to_parquet or to_csv.")
             if ("num_episodes",) in arrays and ("columns",) in arrays:
                 arrays = _by_episode(arrays)
