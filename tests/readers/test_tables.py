@@ -166,3 +166,23 @@ def test_a_session_by_another_name_is_no_log(tmp_path):
         session.import_log(database(tmp_path, run=MONDAY))
     with pytest.raises(MimicError, match="is a Mimic session"):
         read_table((tmp_path / "s.mimic").rename(tmp_path / "s.db"))
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
+    rows = [("level", "action"), ("cave", "Heal"), (None, "Fight"), (None, "Flee"), ("town", "Rest")]
+    book = openpyxl.load_workbook(path := workbook(tmp_path, run=rows))
+    for cells in ("A2:A3", "A5:A6", "B5:B6"):
+        book["run"].merge_cells(cells)
+    book.save(path)
+    log = read_log(path)
+    assert [state["level"] for state, _ in pairs_of(log)] == ["cave", "cave", None, "town"] and not log.skipped
+
+
+def test_formulas_that_no_spreadsheet_has_worked_out_are_named(tmp_path):
+    path = workbook(tmp_path, run=[("hp", "low", "action"), (20, "=A2<30", "Heal")], plain=MONDAY)
+    assert "never have been worked out" in read_table(path, table="run").warnings[0]
+    assert not read_table(path, table="plain").warnings
+    with zipfile.ZipFile(path) as book, zipfile.ZipFile(tmp_path / "saved", "w") as again:
+        for part in book.namelist():
+            again.writestr(part, book.read(part).replace(b'fullCalcOnLoad="1"', b""))
+    assert not read_table(tmp_path / "saved", table="run").warnings
