@@ -76,7 +76,7 @@ def source_of_table(table: Table, choices: ColumnChoices) -> ColumnSource:
     """The columns of a table that has none that is plainly the action."""
 
     def outcome(chosen: ColumnChoices) -> ColumnPreview:
-        log = table.to_log(chosen.action, chosen.ignore, chosen.ranges)
+        log = table.to_log(table.by_stem(chosen.action), chosen.ignore, chosen.ranges)
         details = msgspec.structs.replace(chosen, action=(), ranges=None)
         mapping = chosen_mapping(details, log.pairs, ColumnMapping(), (), table.name, may_merge=False)[0]
         return ColumnPreview(_unnamed(log.pairs, mapping), mapping, bool(log.cuts) and not mapping.axes)

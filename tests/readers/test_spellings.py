@@ -4,6 +4,7 @@ import io
 import json
 
 import numpy as np
+import pyarrow.parquet
 import pytest
 
 from mimica import Session
@@ -11,6 +12,7 @@ from mimica.data.values import flatten
 from mimica.readers import read_log
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session.mapping_changes import mapping_change_for
+from mimica.util.errors import MimicError
 from tests.readers.test_files import pairs_of, saved
 from tests.readers.test_recordings import demo, field, floats, varint
 from tests.readers.test_reported import later_starts
@@ -252,3 +254,107 @@ def test_a_later_recording_lines_up_with_the_first(imported, first):
     summary = imported(recording(b"Hp", b"Rays"), session, "later").summary()
     assert (session.companion.feature_names, summary.pairs) == (names, 58)
     assert any("has the sensors Hp (1) and Rays (2)" in warning for warning in summary.warnings) == any(first)
+
+
+@pytest.mark.parametrize("written", [str, repr])
+@pytest.mark.parametrize("index", ["", "7,"])
+def test_arrays_that_numpy_wrapped_over_several_lines(read, written, index):
+    states = np.arange(72).reshape(3, 24) / 7
+    log = read(f"{index and ','}obs,move\n" + "".join(f'{index}"{written(state)}",Run\n' for state in states))
+    assert not log.skipped and log.pairs.action.texts() == ["Run"] * 3
+    assert log.pairs.by_name["obs.23"].data == pytest.approx(states[:, 23])
+
+
+@pytest.mark.parametrize("form", ["[3. 5.]", "[3 5]", "[3, 5]"])
+def test_a_list_of_whole_numbers_may_vary_where_no_comma_can_be_decimal(read, form):
+    assert read(f'foes,action\n[4],Run\n"{form}",Hide\n').pairs.by_name["foes.length"].data.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        (",0,1\n0,4,1\n1,5,2\n", {"index": 0, "0": 4}),
+        (",0,1\n7,1,1\n6,0,2\n", {"column 1": None, "column 2": 0}),
+        ("0,1\n4.5,1.0\n5.0,2.0\n", {"0": 4.5}),
+        ("0,1\n0.5,2\n1.5,2\n", {"column 1": 0}),
+        ('"(1, 2)",Run\n"(3, 4)",Run\n', {"column 1.x": 1, "column 1.y": 2}),
+        ("State,,Action\nhp,ammo,move\n4,5,Run\n6,7,Hide\n", {"hp": 4, "ammo": 5}),
+        ("state,state,action\nhp,ammo,move\n4,5,Run\n6,7,Hide\n", {"hp": 4, "ammo": 5}),
+        (",zone,action\nfirst,north,Run\nsecond,south,Hide\nthird,south,Run\n", {"column 1": "first", "zone": "north"}),
+    ],
+)
+def test_a_header_of_numbers_or_of_two_rows_is_no_pair(read, text, first):
+    assert pairs_of(read(text))[0][0] == first
+
+
+def test_states_and_actions_as_pandas_saves_two_arrays(tmp_path):
+    saved(tmp_path, "states.csv", ",0,1\n0,0.5,7.0\n1,1.5,8.0\n")
+    saved(tmp_path, "actions.csv", ",0\n0,2\n1,1\n")
+    (session := Session()).import_log(tmp_path)
+    assert session.history.recording.pairs().action.texts() == ["2", "1"]
+    saved(tmp_path, "actions.csv", "0\n2\n1\n")
+    with pytest.raises(MimicError, match=r"first line of actions\.csv is a header"):
+        Session().import_log(tmp_path)
+
+
+HELD = [["w", "a"], [], ["a", "w"], ["d"]]
+
+
+def held_keys(session):
+    """The keys that are on in each pair."""
+    assert {part.kind.value for part in session.companion.layout.parts} == {"button"}
+    assert list(session.companion.whole.by_name) == ["hp"]
+    texts = session.history.recording.pairs().action.texts()
+    return [sorted(session.companion.layout.shape.value(text)) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("key", "action"), [("keys", ["keys"]), ("keys", ["keys.0", "keys.1"]), ("keys", []), ("Action", [])]
+)
+def test_held_keys_in_flat_records_are_buttons_in_every_log(imported, key, action):
+    first = lines(*({"hp": hp, key: keys} for hp, keys in enumerate(HELD)))
+    session = imported(first, action=action)
+    imported(first, session, action=action)
+    for name, keys in (("longer", ["w", "a", "d"]), ("shorter", ["w"])):
+        imported(lines({"hp": 9, key: keys}), session, name)
+    assert held_keys(session) == [*map(sorted, HELD), ["a", "d", "w"], ["w"]]
+
+
+@pytest.mark.parametrize("held", [HELD, [list(map(ord, keys)) for keys in HELD]])
+def test_held_keys_in_parquet_are_buttons(tmp_path, held):
+    pyarrow.parquet.write_table(pyarrow.table({"hp": range(4), "action": held}), path := tmp_path / "log.parquet")
+    (session := Session()).import_log(path)
+    assert held_keys(session) == list(map(sorted, held))
+
+
+def test_the_last_column_is_taken_as_the_action_with_the_rest_of_its_vector(read):
+    assert read('hp,stick\n1,"(0.5, 2)"\n').action == ("stick.x", "stick.y")
+    assert read("me.hp,me.move\n1,Run\n").action == ("me.move",)
+    log = read(lines({"Action": {"Steer": 0.5, "Gas": 1}, "Hp": 1}))
+    assert log.action == ("Action.Steer", "Action.Gas") and not log.warnings
+
+
+def test_a_flat_record_may_have_a_state_within_a_feature(read):
+    assert pairs_of(read(lines({"boss": {"state": {"hp": 3}}, "action": "Run"}))) == [({"boss.state.hp": 3}, "Run")]
+
+
+@pytest.mark.parametrize(
+    ("form", "is_packed"), [("Vector2({}, 1)", True), ("{{'hp': {}}}", True), ("Foe ({})", False), ("({}, 1)", False)]
+)
+def test_numbers_packed_into_text_are_named_as_that(imported, form, is_packed):
+    rows = [form.format(n * 7 % 200 / 2) for n in range(200)]
+    for length in (20, 200):
+        said = imported("at,action\n" + "".join(f'"{row}","{row}"\n' for row in rows[:length])).summary().warnings
+        assert any(each.startswith("The action is text with numbers") for each in said) == is_packed
+        said = imported("at,action\n" + "".join(f'"{row}",Run\n' for row in rows[:length])).summary()
+        reasons = [*said.warnings, *(each.reason for each in said.ignored_by_default)]
+        assert any("numbers packed" in each for each in reasons) == is_packed
+
+
+@pytest.mark.parametrize("name", ["obs2", "s_", "obs_tp1"])
+def test_what_replay_buffers_call_the_next_state(imported, name):
+    at = np.random.default_rng(0).random((21, 2)).tolist()
+    for ahead, ignored in ((1, [f"{name}.x", f"{name}.y"]), (-3, [])):
+        log = lines(*({"obs": at[n], name: at[n + ahead], "action": n % 3} for n in range(20)))
+        said = imported(log).summary()
+        assert list(said.ignored) == ignored and not any("may be" in each for each in said.warnings)

@@ -11,6 +11,7 @@ import numpy as np
 
 from mimica.data.events import SkippedLine
 from mimica.data.schema import Ints
+from mimica.data.values import parse_written_vector
 from mimica.data.wording import listing
 from mimica.readers import orange
 from mimica.readers.cells import UNCLOSED_QUOTE, TableBuilder, unescape_formula, wrong_width
@@ -227,5 +228,5 @@ def _swallowed_rows(cells: list[str], layout: Layout) -> bool:
     """Whether a record of several lines is really separate rows, caught between stray quotation marks."""
     width = len(layout.names)
     return not width <= len(cells) <= width + 1 or any(
-        "\n" in cell and cell.count(layout.separator) >= width - 1 for cell in cells
+        "\n" in cell and cell.count(layout.separator) >= width - 1 and not parse_written_vector(cell) for cell in cells
     )

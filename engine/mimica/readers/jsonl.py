@@ -138,9 +138,10 @@ def _read(
 ) -> Table:
     numbers = line_numbers(total, true_numbers)
     resent, ids = find_resends(records()) if prescan.seqs.repeat() else {}, IdFinder()
+    has_states = prescan.has_states and not _are_flat(list(islice(records(), 20)))
 
     def read_all() -> Table:
-        reader, texts = _Reader(prescan.has_states, numbers[-1] if prescan.last_is_open else 0, ids), iter(records())
+        reader, texts = _Reader(has_states, numbers[-1] if prescan.last_is_open else 0, ids), iter(records())
         reader.skipped += [SkippedLine(numbers[place - 1], reason) for place, reason in resent.items() if reason]
         if resent:
             texts = ("" if place in resent else text for place, text in enumerate(texts, 1))
@@ -169,6 +170,12 @@ def _read(
     if repeats := list(resent.values()).count(None):
         table.warnings.append(f"Read once, though sent again under the same “seq”: {count(repeats, 'line')}.")
     return table
+
+
+def _are_flat(texts: list[str]) -> bool:
+    """Whether these are flat records that have a “state” only within a feature, as in `{"boss": {"state": {…}}}`."""
+    records = list(_objects(texts))
+    return any(map(_STATE.search, texts)) and bool(records) and all("action" in r and "state" not in r for r in records)
 
 
 def _with_keys_beside(table: Table, keys: tuple[str, ...], read_keys: Any) -> Table:
@@ -380,6 +387,9 @@ class _Reader:
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)
         table.scenes, table.outcomes, table.action_is_final = self.scenes, outcomes, self.names_are_final
         table.names_features = self.has_states
+        if not has_action:
+            stems = [name for name in self.names if name.casefold() == "action" and name not in pairs.by_name]
+            table.action_columns = table.columns_of(stems)
         if self.others:
             kinds = listing([count(n, f"“{kind}” line") for kind, n in self.others.items()])
             table.warnings.append(f"{LEFT_OUT}: {kinds}.")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mimica.data.inference import BLANKS
 from mimica.data.number_formats import could_be_decimal_commas, read_number
-from mimica.data.values import parse_boolean
+from mimica.data.values import parse_boolean, parse_written_vector
 from mimica.readers import orange
 from mimica.readers.headings import ACTION, is_surely_header
 from mimica.readers.limits import limit_columns
@@ -23,6 +23,8 @@ SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
 SEPARATOR_PENALTIES = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
 _COMMENT = re.compile(r"(?:#|%|//)(?![,;\t|]| of )")
+
+_ARRAY = re.compile(r"\[|\(|array\(|tensor\(")
 
 
 class Row(NamedTuple):
@@ -48,6 +50,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(lines: Sequence[str], name: str) -> Layout:
+    lines = _unwrapped(lines)
     layout = _layout_under_comments(lines, name) or _plain_layout(lines, name)
     if not layout.has_header:
         return layout
@@ -62,6 +65,18 @@ def find_layout(lines: Sequence[str], name: str) -> Layout:
         if declared := orange.from_rows(layout.names, [types, [], *rows]):
             return layout._replace(start=layout.start + 1, declared=declared, notes=[layout.start])
     return layout._replace(declared=orange.from_names(layout.names))
+
+
+def _unwrapped(lines: Sequence[str]) -> list[str]:
+    """The lines, with each quoted array that NumPy wrapped joined to its row's first, and blank lines left behind."""
+    joined, opened = list(lines), None
+    for at, line in enumerate(lines):
+        if opened is not None and line.startswith(" "):
+            joined[opened], joined[at] = joined[opened].rstrip("\r\n") + line, "\n"
+            opened = None if line.count('"') % 2 or len(joined[opened]) > SAMPLE_LETTERS // 64 else opened
+        else:
+            opened = at if line.count('"') % 2 and _ARRAY.match(line, line.rfind('"') + 1) else None
+    return joined
 
 
 def _layout_under_comments(lines: Sequence[str], name: str) -> Layout | None:
@@ -102,6 +117,7 @@ def _plain_layout(lines: Sequence[str], name: str) -> Layout:
     if not rows:
         raise MimicError(f"{name} is empty of pairs: it has no rows of play. Record some first.")
     place = _first_of_table(rows)
+    place += _names_groups(rows[place], rows[place + 1 :])
     top, below = rows[place], rows[place + 1 :]
     limit_columns(name, len(top.cells))
     titles = [row.at for row in rows[:place]]
@@ -111,7 +127,8 @@ def _plain_layout(lines: Sequence[str], name: str) -> Layout:
         # A last column may have no name, where the header ends in a separator and the rows fill it.
         width = max([len(top.cells), *(len(row.cells) for row in body if row.width == top.width)])
         _refuse_decimal_commas(name, separator, top, width, body)
-        return Layout(separator, (top.cells + [""] * width)[:width], True, top.at + 1, titles)
+        names = ["index", *top.cells[1:]] if _is_numbered_beside_index(top.cells) else top.cells
+        return Layout(separator, (names + [""] * width)[:width], True, top.at + 1, titles)
     width = max(len(row.cells) for row in rows[place:] if row.width == top.width)
     if place and len((above := rows[place - 1]).cells) > 1:
         _refuse_decimal_commas(name, separator, above, len(above.cells), rows[place:])
@@ -188,6 +205,13 @@ def _first_of_table(rows: Sequence[Row]) -> int:
     )
 
 
+def _names_groups(top: Row, below: Sequence[Row]) -> bool:
+    """Whether a row only names groups of columns, as merged cells do, and the next one names each column."""
+    if len(below) < 2 or any(map(is_measured, [*top.cells, *(names := below[0].cells)])):
+        return False
+    return len({*names} - {""}) > len({*top.cells} - {""}) and not all(map(_is_value, _over_numbers(names, below[1:])))
+
+
 def _are_names(row: Row) -> bool:
     return row.at == 0 and not any(map(is_measured, row.cells))
 
@@ -198,15 +222,41 @@ def is_measured(cell: str) -> bool:
 
 
 def _is_header(cells: list[str], body: Sequence[Row]) -> bool:
-    if is_surely_header(cells) or (len(cells) > 3 and cells[:-1] == [*map(str, range(len(cells) - 1))]):
+    if is_surely_header(cells) or (len(cells) > 3 and _is_numbered(cells[:-1])):
         return True
-    columns = [[row.cells[place] for row in body if place < len(row.cells)] for place in range(len(cells))]
-    said = [[cell for cell in column if cell.lower() not in BLANKS] for column in columns]
-    measured = [top for top, column in zip(cells, said, strict=True) if 2 * sum(map(is_measured, column)) > len(column)]
-    if measured:
-        return any(not is_measured(top) and top.lower() not in BLANKS for top in measured)
-    recurring = sum(top in column for top, column in zip(cells, columns, strict=True))
+    # A writer that gives every number a decimal point would have given these one too.
+    are_pointed = len(body) > 1 and all("." in cell for row in body for cell in row.cells)
+    is_indexed = _is_numbered_beside_index(cells) and [row.cells[0] for row in body[:2]] == ["0", "1"]
+    if is_indexed or (are_pointed and _is_numbered(cells) and len(cells) > 1):
+        return True
+    if measured := _over_numbers(cells, body):
+        return not all(map(_is_value, measured))
+    recurring = sum(top in column for top, column in zip(cells, _columns(body, len(cells)), strict=True))
     return 2 * recurring <= len(cells) and not any(map(is_measured, cells))
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """Whether they are the names that pandas gives to columns that have none."""
+    return cells == [*map(str, range(len(cells)))]
+
+
+def _is_numbered_beside_index(cells: list[str]) -> bool:
+    return len(cells) > 1 and not cells[0] and _is_numbered(cells[1:])
+
+
+def _columns(body: Sequence[Row], width: int) -> list[list[str]]:
+    return [[row.cells[place] for row in body if place < len(row.cells)] for place in range(width)]
+
+
+def _over_numbers(cells: list[str], body: Sequence[Row]) -> list[str]:
+    """The cells that stand above mostly numbers, booleans or vectors. A blank one tells nothing, and is left out."""
+    said = ([cell for cell in column if cell.lower() not in BLANKS] for column in _columns(body, len(cells)))
+    filled = ((top, column) for top, column in zip(cells, said, strict=True) if top.lower() not in BLANKS)
+    return [top for top, column in filled if 2 * sum(map(_is_value, column)) > len(column)]
+
+
+def _is_value(cell: str) -> bool:
+    return is_measured(cell) or bool(parse_written_vector(cell))
 
 
 def _refuse_decimal_commas(name: str, separator: str, header: Row, width: int, body: Sequence[Row]) -> None:

@@ -10,8 +10,10 @@ from mimica.data.column_mapping import Names
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Kind
 from mimica.data.wording import listing
+from mimica.readers.list_columns import with_its_list
 from mimica.readers.non_inputs import Suspect, find_non_inputs
 from mimica.readers.non_inputs.evidence import FEWEST_ROWS_UNNAMED
+from mimica.readers.packed_text import PACKED, WAY_OUT
 from mimica.util.shell import quoted_column
 
 _LATER = re.compile(r"next|future|after|(?<![a-z])new", re.IGNORECASE)
@@ -45,7 +47,7 @@ def warnings_of(found: Sequence[Suspect]) -> Iterator[str]:
     """Warnings about suspect columns that are in use."""
     for each in (each for each in found if each.reason != CONSTANT):
         advice = "It is best ignored" if each.is_certain else "Ignore it, unless the player uses it to decide"
-        yield f"“{each.column}” {each.reason}. {advice}."
+        yield f"“{each.column}” {each.reason}. {WAY_OUT if each.reason == PACKED else advice}."
     if constant := _by_reason(found).get(CONSTANT):
         verb = "changes, so it says" if len(constant) == 1 else "change, so they say"
         yield f"{listing(constant, most=5)} never {verb} nothing, and can be ignored."
@@ -84,5 +86,6 @@ def likely_action(pairs: PairTable) -> tuple[str, ...]:
     for word in ("action", "move", "class", "label", "command", "input"):
         if content := [name for name in named if name.lower().endswith(word)]:
             return (content[-1],)
+    last = with_its_list(pairs.columns[-1].name, pairs.by_name) if pairs.columns else ()
     buttons = [c.name for c in columns if _BUTTON.search(c.name) and len(np.unique(c.data)) == 2]
-    return tuple(buttons) if len(buttons) > 1 else tuple(pairs.by_name)[-1:]
+    return tuple(buttons) if len(buttons) > 1 else last

@@ -24,6 +24,8 @@ from mimica.data.schema import Column, Feature, Ints, Kind, Mask
 from mimica.data.values import MAX_FEATURES
 from mimica.data.wording import count, listing
 from mimica.readers.limits import limit_columns
+from mimica.readers.list_columns import as_one_action, is_whole_list, stem_of, with_its_list
+from mimica.readers.packed_text import packed_action_warnings
 from mimica.util.errors import MimicError
 
 BLOCK = 8192
@@ -139,6 +141,24 @@ class Table:
             shapes=self.shapes | {column.name: shape for column, shape in read if shape.is_nested},
         )
 
+    def by_stem(self, action: Sequence[str]) -> tuple[str, ...]:
+        """The action's columns, or if they are a whole list, its name: the next log's may be longer or shorter."""
+        columns = [self.pairs.by_name[name] for name in self.names if name in action]
+        is_list = len(columns) == len(action) and is_whole_list(columns, self.names)
+        return (stem_of(action[0]),) if is_list else tuple(action)
+
+    def _with_list(self, items: Sequence[Column]) -> "Table":
+        """The table with one column in place of those that were made from a list."""
+        whole, shape = as_one_action(items)
+        others = (column for column in self.pairs.columns if column not in items[1:])
+        return replace(
+            self,
+            pairs=replace(self.pairs, columns=tuple(whole if column is items[0] else column for column in others)),
+            written=lambda column: column if column is whole else self.written(column),
+            action_columns=(whole.name,) if items[0].name in self.action_columns else self.action_columns,
+            shapes=self.shapes | {whole.name: shape},
+        )
+
     def _is_own_action(self, wanted: Sequence[str]) -> bool:
         """Whether the names mean the format's own action, which in an export also goes by its source columns."""
         return self.has_own_action and folded(ActionSchema(tuple(wanted)).column_name) in (
@@ -163,6 +183,8 @@ class Table:
             return wider.to_log(action, ignore, ranges)
         ignored, warnings = self._find_columns(ignore), list(self.warnings)
         chosen, written, measured = self._action_parts(action, ignored, warnings, splits_own=bool(ranges))
+        if chosen and set(chosen).isdisjoint(action) and is_whole_list(measured, self.names):
+            return self._with_list(measured).to_log(action, ignore, ranges)
         is_final = self.action_is_final and not chosen
         ranges = 0 if is_final and not ranges else () if ranges is None else ranges
         cuts = cuts_among(ranges, measured) if isinstance(ranges, tuple) else cuts_for(measured, ranges)
@@ -190,6 +212,7 @@ class Table:
             )
             pairs, lines = pairs.take(whole), lines[whole]
         warnings += [ranges_note(cuts)] if kept else []
+        warnings += packed_action_warnings(pairs.action)
         warnings += self.check([name for name in pairs.by_name if name not in ignored])
         skipped.sort(key=lambda entry: entry.line)
         named = chosen or ("action",)
@@ -306,12 +329,14 @@ class Table:
         if not (kept := [name for name in names if name not in ignored]):
             raise MimicError(f"Every column of {self.name} is ignored, so none is left to be the action.")
         looks_ahead = " Its name says that it is about the next row." * kept[-1].casefold().startswith("next")
+        last = with_its_list(kept[-1], dict.fromkeys(kept))
+        called = kept[-1] if len(last) == 1 else stem_of(kept[-1])
         which = "likeliest" if kept[-1] in self.likely_action else "last"
         warnings.append(
-            f"{ASSUMED}, so the {which} one, “{kept[-1]}”, was taken as the action.{looks_ahead} "
+            f"{ASSUMED}, so the {which} one, “{called}”, was taken as the action.{looks_ahead} "
             "If that is wrong, name the right one with --action."
         )
-        return (kept[-1],)
+        return last
 
     def _require_rows(self, rows: int, skipped: Sequence[SkippedLine] = ()) -> None:
         if rows:

@@ -1,6 +1,7 @@
 """Vectors written into the cells of a table."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -31,6 +32,11 @@ def quote_vectors(line: str) -> str:
     return _BARE_VECTOR.sub(quoted, line)
 
 
+def _may_have_decimal_commas(texts: Sequence[str]) -> bool:
+    """Whether a comma stands between two digits somewhere, and a decimal point nowhere."""
+    return any(re.search(r"\d,\d", text) for text in texts) and not any(re.search(r"\d\.", text) for text in texts)
+
+
 def vector_parts(column: Column, table: Table) -> list[Column]:
     """A column of vectors as one column for each component. Empty for any other column."""
     vectors, first = [], ""
@@ -40,8 +46,7 @@ def vector_parts(column: Column, table: Table) -> list[Column]:
             return []
         first = first or (value if vectors[-1] else "")
     lengths = [len(vector) for vector in vectors if vector]
-    # A number with a decimal point shows that no decimal comma made a list longer.
-    is_list = len(set(lengths)) > 1 and "[" in first and any(n % 1 > 0 for each in vectors for n in each or ())
+    is_list = len(set(lengths)) > 1 and "[" in first and not _may_have_decimal_commas(column.feature.values)
     length = max(lengths) if is_list else next(iter(lengths), 0)
     for code, vector in enumerate(vectors):
         if vector and len(vector) != length and not is_list:

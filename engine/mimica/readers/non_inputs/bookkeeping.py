@@ -20,6 +20,7 @@ from mimica.readers.non_inputs.evidence import (
     words_of,
 )
 from mimica.readers.non_inputs.image_paths import holds_pictures
+from mimica.readers.packed_text import PACKED, is_packed
 
 REWARD, COUNTER, TIMESTAMP = "is known only after the action", "is a row counter", "is a timestamp"
 ID, PATH = "is an id", "is a file path"
@@ -72,11 +73,17 @@ def check(column: Column, sample: Sample) -> Suspect | None:
         reason = _counter(column, sample) or _timestamp(column, sample) or _named_id(column, sample)
     else:
         reason = _path(column, sample) or _named_id(column, sample) or _unnamed_id(column)
+        reason = PACKED if reason == ID and is_packed(column.seen) else reason
     return Suspect(column.name, reason, True) if reason else None
 
 
 def doubt(column: Column, sample: Sample) -> Suspect | None:
-    """A doubt about a column that behaves as a counter or an id does, but may be a timer, a score or a place."""
+    """A doubt about a column that behaves as a counter or an id does, but may be a timer, a score or a place.
+
+    There is one too about text with numbers in it.
+    """
+    if not column.is_number and is_packed(column.seen):
+        return Suspect(column.name, PACKED)
     if value_count(column) < FEWEST_ROWS_UNNAMED or len(sample.later) < FEWEST_CHANGES_UNNAMED or column.has_missing:
         return None
     if column.is_number:

@@ -1,5 +1,6 @@
 """Columns that hold another column's value from the next row, such as `next_obs`."""
 
+import re
 from functools import cached_property
 
 from mimica.data.schema import Column
@@ -32,17 +33,27 @@ _PREVIEW = vocabulary(
     "gate checkpoint waypoint corner target goal order item queue preview"
 )
 """Things that a game shows before they arrive."""
+_NEXT_STATE = re.compile(r"^(?:obs|state|s)(?:2|_|'|_tp1)(?=\.|_\d)", re.IGNORECASE)
+"""What replay buffers call the next state, before a component's name."""
 _OF_TIME = LATER | EARLIER | vocabulary("current cur curr now before old pre")
+
+
+def _in_full(name: str) -> str:
+    return _NEXT_STATE.sub("next_obs", name)
+
+
+def _words(name: str) -> frozenset[str]:
+    return words_of(_in_full(name))
 
 
 def _subject(name: str) -> tuple[str, ...]:
     """What a column is about, whenever that is: the same for `next_state.hp`, `hp_before` and `hp`."""
-    return tuple(token for token in tokens_of(name) if token not in _OF_TIME and token not in _WHOLE_STATE)
+    return tuple(token for token in tokens_of(_in_full(name)) if token not in _OF_TIME and token not in _WHOLE_STATE)
 
 
 def _group(name: str) -> str:
     """`next_obs` for `next_obs.3`, `next_obs_3` and `next_obs.pos.x`."""
-    return name.partition(".")[0].rstrip("0123456789[]_ ")
+    return _in_full(name).partition(".")[0].rstrip("0123456789[]_ ")
 
 
 class NextValues:
@@ -50,10 +61,10 @@ class NextValues:
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._named = [column for column in sample.pairs.columns if words_of(column.name) & LATER]
+        self._named = [column for column in sample.pairs.columns if _words(column.name) & LATER]
 
     def check(self, column: Column) -> Suspect | None:
-        if not words_of(column.name) & LATER or len(column) < FEWEST_ROWS:
+        if not _words(column.name) & LATER or len(column) < FEWEST_ROWS:
             return None
         name, other = column.name, self._matches.get(column.name)
         is_in_next_state = bool(words_of(_group(name)) & _WHOLE_STATE)
@@ -64,12 +75,12 @@ class NextValues:
         repeats_the_row = self._proved_groups and 2 * len(self._matches) > len(self._present_columns)
         if is_part or (other and repeats_the_row and not words_of(other.name) & EARLIER):
             return Suspect(name, NEXT_VALUE, True)
-        is_doubtful = other or (is_in_next_state and _subject(name) in self._by_subject)
+        is_doubtful = other or (is_in_next_state and name == _in_full(name) and _subject(name) in self._by_subject)
         return Suspect(name, MAY_BE_NEXT_VALUE) if is_doubtful else None
 
     @cached_property
     def _present_columns(self) -> list[Column]:
-        return [column for column in self._sample.pairs.columns if not words_of(column.name) & LATER]
+        return [column for column in self._sample.pairs.columns if not _words(column.name) & LATER]
 
     @cached_property
     def _by_subject(self) -> dict[tuple[str, ...], list[Column]]:
@@ -89,7 +100,7 @@ class NextValues:
     @cached_property
     def _proved_groups(self) -> set[str]:
         def is_proof(column: Column, other: Column) -> bool:
-            words = words_of(column.name)
+            words = _words(column.name)
             if words_of(other.name) & EARLIER or (words & _PREVIEW and not words & _WHOLE_STATE):
                 return False
             return bool(words & _STATE) or (column.is_number and value_count(column) > FEW_VALUES)

@@ -76,7 +76,7 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
     rechosen = largest.find(choices.action) if earlier_import(largest.data, before.imports, largest.sha256) else ()
     details = msgspec.structs.replace(
         _with_own_choices(_by_name(choices, largest), largest, leading) if is_first else _by_name(choices, largest),
-        action=() if set(rechosen) == set(leading.action) else rechosen,
+        action=() if set(rechosen) == set(largest.find(leading.action)) else rechosen,
         ranges=None if is_first else choices.ranges,
     )
     if character and _is_free(character, details, before):
@@ -162,9 +162,14 @@ def _of_one_layout(tables: Tables, history: History) -> Tables:
 def _action_of(table: Table, choices: ColumnChoices, history: History) -> tuple[str, ...]:
     """The action columns to read a log with: those of the session's earlier logs, if it has any."""
     if same := earlier_import(table.data, history.imports, table.sha256):
+        if not table.has_columns(same.action):
+            raise MimicError(
+                f"{table.name} is in this session already, where an earlier Mimic read its header otherwise. Open the "
+                "session itself, or import the log into a new one."
+            )
         return same.action
     if (earlier := next(iter(history.imports), None)) is None:
-        return choices.action
+        return table.by_stem(choices.action)
     asked, now = set(table.find(choices.action)), history.change_log.config().mapping.action
     if table.has_columns(earlier.action) and asked in (set(), set(now), set(table.find(earlier.action))):
         return earlier.action

@@ -33,7 +33,7 @@ _STATES, _ACTIONS = (
 _FLAGS = {*array_names.ENDS, *array_names.STARTS}
 _WORD = re.compile(r"episode_(?:starts?|terminals)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]")
 _ACTION_COLUMN = re.compile(r"actions?([._ ]?\d+|\..+)?", re.IGNORECASE)
-_UNNAMED = re.compile(r"column \d+")
+_UNNAMED = re.compile(r"(?:column )?\d+")
 
 
 class Split(NamedTuple):
@@ -130,9 +130,12 @@ def joined(split: Split, tables: Mapping[Path, Table]) -> Table:
     (own_places, length), (other_places, other_length) = _places(states), _places(actions)
     # Only arrays may end with a spare observation. In text, that is as likely to be a row that was lost.
     if length - other_length not in (0, int(format_suffix(split.states) == format_suffix(split.actions) == ".npy")):
+        may_be_header = other_length == length + 1 and NO_HEADER in actions.warnings
         raise MimicError(
             f"{states.name} has {count(length, 'row')} and {actions.name} has {other_length:,}, so they cannot be "
             "joined as states and their actions. Give each a row for every step."
+            + f" If the first line of {actions.name} is a header, make it “action”."
+            * may_be_header
         )
     places, own_rows, other_rows = np.intersect1d(own_places, other_places, return_indices=True)
     skipped = states.skipped + [SkippedLine(e.line, f"in {actions.name}, {e.reason}", e.lines) for e in actions.skipped]
