@@ -373,3 +373,11 @@ def test_a_host_takes_a_characters_recorded_action_as_itself_though_another_now_
     with serving(path) as host, Wire(host.port) as wire:
         wire.teach([(HURT, "Heal")])
     assert Session.open(path).history.recording.pairs().action_at(100) == "Heal"
+
+
+def test_a_characters_summary_counts_only_its_own_pairs_as_not_learned_from(tmp_path):
+    lines = [line | {"role": "companion"} if place == 1 else line for place, line in enumerate(party())]
+    (log := tmp_path / "party.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    (session := Session()).import_log(log)
+    for session.character, is_said in (("", True), ("fighter", True), ("healer", False)):
+        assert ("1 pair, a companion's own acts" in " ".join(session.summary().warnings)) == is_said

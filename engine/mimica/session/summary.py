@@ -100,7 +100,8 @@ class Summary:
             warnings.append("There are no features to learn from, so the companion will do the commonest action.")
         # Counted in the recording, so as to leave out the designer's own mutes, which need no warning.
         for mark, why in ((Mark.COMPANION, "a companion's own acts"), (Mark.MUTED, "from discarded episodes")):
-            if n := int(history.recording.pairs().marked(mark).sum()):
+            marked, own = companion.session_pairs.marked(mark), companion.rows.rows
+            if n := int((marked if own is None else marked[own]).sum()):
                 warnings.append(f"Shown but not learned from: {count(n, 'pair')}, {why}.")
         skipped = [(imported.name, line) for imported in current for line in imported.skipped]
         for each in history.refused:
