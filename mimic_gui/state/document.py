@@ -94,6 +94,7 @@ class Document:
         self.notes: list[str] = []
         """What the designer should know of how the log and its session were matched."""
         self._timeline_builder, self._last_change_failed = TimelineBuilder(), False
+        self._everyones_builder = TimelineBuilder()
         self._shown: Snapshot | None = None
         self._suspected: tuple[object, list[Suspect]] = None, []
         self._likely: tuple[object, int, int, list[LikelyMerge]] = None, 0, 0, []
@@ -119,7 +120,7 @@ class Document:
         }
         for timeline in timelines.values():
             timeline.warm_up()
-        pictures = PictureIndex(next(iter(timelines.values())), history, [self.source], latest.settings.ignore)
+        pictures = PictureIndex(next(iter(timelines.values())), latest, history, [self.source], self._everyones_builder)
         pictures.warm_up()
         held_out = self._held_out(companion, learner, progress)
 

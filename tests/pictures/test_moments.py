@@ -25,7 +25,7 @@ def video(tmp_path_factory):
 
 
 def index_of(session, *opened):
-    return PictureIndex(session.timeline(), session.history, opened, session.settings.ignore)
+    return PictureIndex(session.timeline(), session.acting(), session.history, opened)
 
 
 def frames(session, rows, *opened):
@@ -105,6 +105,20 @@ def test_a_mark_holds_for_every_character(tmp_path, video):
     assert frames(session, [0, 1]) == [29, 33]
 
 
+@pytest.mark.parametrize("first", [0, 900])
+def test_a_character_who_comes_late_or_sits_out_an_episode_keeps_in_step(tmp_path, video, first):
+    own = [13, 14, 55, 56]
+    columns = {"t": lambda n: first + n % 20 / 10, "character": lambda n: "ab"[n in own]}
+    session = filmed(write_csv(tmp_path / "play.csv", 60, **columns), video, time="t")
+    session.character = "b"
+    assert frames(session, range(4)) == own
+    session.character = "a"
+    mark(session, 23, 4.5)
+    assert frames(session, [12, 23, 52]) == [32, 45, 74]
+    session.character = "b"
+    assert frames(session, range(4)) == [33, 34, 75, 76]
+
+
 def test_a_stored_video_opens_and_stays_lined_up():
     session = Session.open(Path(__file__).parents[1] / "fixtures" / "sessions" / "format-5-video.mimic")
     picture = index_of(session).at(12)
@@ -148,6 +162,18 @@ def test_the_report_takes_no_image_from_outside_the_logs_folder(tmp_path, writte
     write_report(session, session.view(), "tree", "play", page := tmp_path / "report.html", [log])
     text, is_inside = page.read_text(encoding="utf-8"), written == "shot.jpg"
     assert ("<img" in text, "Some images are left out" in text) == (is_inside, not is_inside)
+
+
+def test_a_live_run_with_no_times_has_a_frame_for_every_characters_moments(tmp_path, video):
+    with serving(path := tmp_path / "live.mimic") as host, Wire(host.port) as game:
+        for character in "abab":
+            game.send({"state": {"health": 1}, "action": "Run", "character": character})
+            game.sync()
+            game.ask({"health": 1}, character=character)
+        game.sync()
+    (session := Session.open(path)).apply_all(video_changes([video], session.history, None))
+    session.character = "b"
+    assert frames(session, range(4)) == [2, 3, 6, 7]
 
 
 def test_a_live_runs_pairs_and_decisions_have_frames_while_a_host_serves(tmp_path, video):

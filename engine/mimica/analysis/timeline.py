@@ -78,6 +78,8 @@ class Timeline:
     """The stored rows that it leaves out."""
     unmerged: tuple[Column, ...] = ()
     """The columns that merged features are made of, as they were sent at each row of `played`."""
+    moments: Ints | None = None
+    """Where each row of `played` is on the timeline of all characters. None if this is that timeline."""
     _described: dict[Hashable, PairTable] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -325,16 +327,17 @@ class TimelineBuilder:
                 pairs = played.concat_view(taught.with_features(played.features))
         else:
             pairs = companion.pairs
-        outcomes = tuple(history.outcomes)
+        outcomes, moments = tuple(history.outcomes), None
         if own.is_subset or decisions is not history.decisions:
             outcomes = tuple(each.with_rows(own.before) for each in outcomes)
             rows_in_session = own.all_in_session(np.arange(len(recorded)))
             asked_before = np.searchsorted(np.array(history.decisions.pairs_before), rows_in_session, "right")
-            scenes = scenes.among(np.sort(np.concatenate([rows_in_session + asked_before, self._pairs_before + among])))
+            moments = np.sort(np.concatenate([rows_in_session + asked_before, self._pairs_before + among]))
+            scenes = scenes.among(moments)
         live = history.decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows, decisions
-        left_out = history.removed.rows, () if unmerged is None else unmerged.columns
+        left_out = history.removed.rows, () if unmerged is None else unmerged.columns, moments
         whose = companion.config.character or SHARED, own
         return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, *whose, *left_out)
 

@@ -110,8 +110,6 @@ class VideoMark(msgspec.Struct, frozen=True, omit_defaults=True):
     seconds: float
     """From the video's first frame."""
     decision: int | None = None
-    t: float | None = None
-    """What the log's clock read, for the characters that do not have this moment."""
 
 
 class VideoChange(msgspec.Struct, frozen=True, omit_defaults=True, tag="video"):

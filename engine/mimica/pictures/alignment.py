@@ -23,12 +23,10 @@ class LogClock:
     laps: Ints
     """For each moment, how often the log's own time had started again. The video may have paused at each."""
     unit: Unit
-    readings: Floats
-    """As they were logged."""
 
     @staticmethod
-    def counting(pairs: Ints) -> "LogClock":
-        return LogClock(pairs.astype(float), np.zeros(len(pairs), int), "pairs", pairs.astype(float))
+    def counting(moments: int) -> "LogClock":
+        return LogClock(np.arange(moments, dtype=float), np.zeros(moments, int), "pairs")
 
     @staticmethod
     def of(t: Floats, unit: Unit, actors: Ints) -> "LogClock":
@@ -40,7 +38,7 @@ class LogClock:
         usual = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
         shifts, is_first = np.zeros(len(times)), np.zeros(len(t), int)
         shifts[restarts], is_first[known[restarts]] = times[restarts - 1] + usual - times.min(), 1
-        return LogClock(np.interp(np.arange(len(t)), known, times + shifts.cumsum()), is_first.cumsum(), unit, t)
+        return LogClock(np.interp(np.arange(len(t)), known, times + shifts.cumsum()), is_first.cumsum(), unit)
 
 
 class Anchor(NamedTuple):

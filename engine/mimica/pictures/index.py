@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-from mimica.analysis.timeline import Timeline
+from mimica.analysis.timeline import Timeline, TimelineBuilder
+from mimica.companion import Companion
 from mimica.data.events import VideoFile
 from mimica.data.schema import Column
 from mimica.pictures.tracks import Track
@@ -46,8 +47,26 @@ Picture = VideoPicture | FilePicture | ScenePicture
 class PictureIndex:
     """A moment's picture is its video's frame, or else the image that its row names, or else its scene's."""
 
-    def __init__(self, timeline: Timeline, history: History, opened: Sequence[Path], ignored: Sequence[str]) -> None:
-        """`opened` are the logs, folders or session that the user named. Files that have moved are sought there."""
+    def __init__(
+        self,
+        timeline: Timeline,
+        companion: Companion,
+        history: History,
+        opened: Sequence[Path],
+        builder: TimelineBuilder | None = None,
+    ) -> None:
+        """`opened` are the logs, folders or session that the user named. Files that have moved are sought there.
+
+        A `builder` that is kept from one index to the next saves work on the timeline of all characters.
+        """
+
+        def everyone() -> Timeline:
+            if timeline.moments is None:
+                return timeline
+            whole = companion.with_config(companion.config.for_character(None))
+            return (builder or TimelineBuilder()).build(whole, history, ())
+
+        self._everyone, ignored = cache(everyone), companion.settings.ignore
         self.timeline, self._history, self._links = timeline, history, history.change_log.videos
         self._near = tuple(
             dict.fromkeys(path.absolute() if path.is_dir() else path.absolute().parent for path in opened)
@@ -60,7 +79,9 @@ class PictureIndex:
     def tracks(self) -> list[Track]:
         """One for each log and live run, in the order that they came."""
         sources = sources_of(self._history)
-        return [Track(each, self.timeline, self._history, self._links.get(each.key)) for each in sources]
+        return [
+            Track(each, self.timeline, self._everyone, self._history, self._links.get(each.key)) for each in sources
+        ]
 
     @cached_property
     def filmed(self) -> list[Track]:

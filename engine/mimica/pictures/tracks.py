@@ -1,7 +1,7 @@
 """One log's or live run's moments on a timeline, and where each of them is in its video."""
 
 import bisect
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,34 +23,38 @@ FAR_APART = 10.0
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """A source of a timeline's moments, with the video that it has, if any."""
+    """A source of a timeline's moments, with the video that it has, if any.
+
+    Its clock and its marks go by every character's moments, since one video shows them all.
+    """
 
     source: Source
     timeline: Timeline
+    everyone: Callable[[], Timeline]
+    """Gives the timeline of all characters."""
     history: History
     link: VideoChange | None
 
     @cached_property
-    def _session_rows(self) -> Ints:
-        return np.concatenate([np.arange(0), *(np.arange(*span) for span in self.source.spans)])
-
-    @cached_property
     def rows(self) -> Ints:
         """Its rows of the timeline, in order."""
-        timeline, stored = self.timeline, self.history.stored.decisions
+        return self._rows_in(self.timeline)
+
+    @cached_property
+    def _all_rows(self) -> Ints:
+        return self.rows if self.timeline.moments is None else self._rows_in(self.everyone())
+
+    def _rows_in(self, timeline: Timeline) -> Ints:
+        stored = self.history.stored.decisions
         parts = [timeline.pair_rows[timeline.own.before(a) : timeline.own.before(b)] for a, b in self.source.spans]
         for first, end in self.source.stored[1]:
             if first < end:
                 begin, stop = (
-                    self._decisions_before(stored[first].number),
-                    self._decisions_before(stored[end - 1].number + 1),
+                    _decisions_before(timeline, stored[first].number),
+                    _decisions_before(timeline, stored[end - 1].number + 1),
                 )
                 parts.append(timeline.decision_rows[begin:stop])
         return np.sort(np.concatenate([np.arange(0), *parts]))
-
-    def _decisions_before(self, number: int) -> int:
-        decisions = self.timeline.decisions
-        return bisect.bisect_left(range(len(decisions)), number, key=lambda place: decisions[place].number)
 
     def place_of(self, row: int) -> int | None:
         """Which of its `rows` a row of the timeline is."""
@@ -59,43 +63,32 @@ class Track:
 
     @cached_property
     def clock(self) -> LogClock:
-        timeline, rows = self.timeline, self.rows
-        if readings := clock_readings(timeline.played, rows):
-            return LogClock.of(*readings, timeline.played.actor[rows])
-        if self.source.decisions:
-            return LogClock.counting(np.arange(len(rows)))
-        # Other characters' pairs take their frames too.
-        pairs = timeline.own.all_in_session(timeline.pair_rows.searchsorted(rows))
-        return LogClock.counting(self._session_rows.searchsorted(pairs))
+        played, rows = self.everyone().played, self._all_rows
+        readings = clock_readings(played, rows)
+        return LogClock.of(*readings, played.actor[rows]) if readings else LogClock.counting(len(rows))
 
     @cached_property
     def times(self) -> Floats:
         """For each of its `rows`, the time in the video. That may be before its start or after its end."""
         assert self.link and self.link.video
-        return video_times(
-            self.clock, list(map(self._anchor, self.link.marks if len(self.rows) else ())), self.link.video
-        )
+        anchors = list(map(self._anchor, self.link.marks if len(self.rows) else ()))
+        times, moments = video_times(self.clock, anchors, self.link.video), self.timeline.moments
+        return times if moments is None else times.take(self._all_rows.searchsorted(moments[self.rows]), mode="clip")
 
     def _anchor(self, mark: VideoMark) -> Anchor:
-        """A mark on another character's moment is not on this timeline, and is measured from the next one that is."""
-        timeline, clock = self.timeline, self.clock
-        pair = as_shown(mark.row, timeline.removed)
+        timeline = self.everyone()
         if mark.decision is None:
-            rows, before = timeline.pair_rows, timeline.own.before(pair)
+            rows, before = timeline.pair_rows, as_shown(mark.row, timeline.removed)
         else:
-            rows, before = timeline.decision_rows, self._decisions_before(mark.decision)
+            rows, before = timeline.decision_rows, _decisions_before(timeline, mark.decision)
         row = int(rows[before]) if before < len(rows) else len(timeline)
-        place = min(int(self.rows.searchsorted(row)), len(self.rows) - 1)
-        value, t = float(clock.values[place]), float(clock.readings[place])
-        is_own = timeline.row_of(pair if mark.decision is None else None, mark.decision) is not None
-        if not is_own and mark.t is not None and math.isfinite(t):
-            value += mark.t - t
-        return Anchor(value, int(clock.laps[place]), mark.seconds)
+        place = min(int(self._all_rows.searchsorted(row)), len(self._all_rows) - 1)
+        return Anchor(float(self.clock.values[place]), int(self.clock.laps[place]), mark.seconds)
 
     def _mark(self, row: int, seconds: float) -> VideoMark:
-        decided, t = self.timeline.decided(row), float(self.clock.readings[self.place_of(row) or 0])
+        decided = self.timeline.decided(row)
         pair = as_stored(decided.at if decided else self.timeline.session_row(row) or 0, self.timeline.removed)
-        return VideoMark(pair, seconds, decided.number if decided else None, t if math.isfinite(t) else None)
+        return VideoMark(pair, seconds, decided.number if decided else None)
 
     def marks_to_stretch_from(self, row: int, seconds: float) -> list[VideoMark]:
         """The earlier marks that a new one could set the video's pace with: in its lap, far off, and in order."""
@@ -118,3 +111,8 @@ class Track:
         kept = [mark for mark in self.link.marks if self._anchor(mark).lap != self._anchor(new).lap]
         kept += self.marks_to_stretch_from(row, seconds) if stretch else []
         return replace(self.link, id=DRAFT, marks=(*kept, new), lines_up=True)
+
+
+def _decisions_before(timeline: Timeline, number: int) -> int:
+    decisions = timeline.decisions
+    return bisect.bisect_left(range(len(decisions)), number, key=lambda place: decisions[place].number)

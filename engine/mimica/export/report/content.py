@@ -105,7 +105,7 @@ def build_report(
     corrections = corrections_in(companion, made, timelines, learner, ignored, progress)
     tried = _undone_corrections(session, companion, timelines, progress)
     learned = [_learned_section(own, learner) for own in companion.outputs]
-    with ReportPictures(PictureIndex(timeline, session.history, opened, companion.settings.ignore)) as pictures:
+    with ReportPictures(PictureIndex(timeline, companion, session.history, opened)) as pictures:
         bookmarks = [bookmark_section(each, session, reported, timelines, pictures, progress) for each in tour]
         examples = (rule.example for own in learned for rule in own.rules if pictures.index.has_files)
         of_examples = {pair: pictures.at(int(timeline.pair_rows[pair])) for pair in examples if pair is not None}
