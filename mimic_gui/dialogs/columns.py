@@ -97,10 +97,14 @@ def _grid(name: str, titles: Sequence[str]) -> QTableWidget:
 
 def _cell(text: str, tone: str = "text", editable: bool = False) -> QTableWidgetItem:
     item = QTableWidgetItem(text)
-    item.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN)
-    item.setForeground(theme.colour("accent" if editable else tone))
+    _offer_edit(item, editable, tone)
     item.setToolTip(tooltip(text))
     return item
+
+
+def _offer_edit(item: QTableWidgetItem, editable: bool, tone: str) -> None:
+    item.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN)
+    item.setForeground(theme.colour("accent" if editable else tone))
 
 
 def _numbers_in(action: str) -> list[float]:
@@ -152,6 +156,9 @@ class ColumnsDialog(Dialog):
         self.ranging = framed(row(Line("Ranges", "muted"), self.ranges, STRETCH))
         self.ignore_suspects = link("")
         self._action_names = dict(subject.choices.action_names)
+        self._named_for = frozenset(subject.choices.action), self.ranges.value()
+        self._set_aside: dict[object, tuple[dict[str, str], dict[str, str], dict[str, str]]] = {}
+        """The names and kinds that each other choice of action was given, for when it is ticked again."""
         self._guessed, self._only_ticks = subject.is_new, only_ticks
         self._suspects: dict[str, Suspect] = {}
         self._ticked_by_hand: set[str] = {*subject.choices.ignore, *subject.choices.use}
@@ -308,7 +315,9 @@ class ColumnsDialog(Dialog):
         self._change_action() if side == self.ACTION or before != self.ticked(self.ACTION) else self._describe()
 
     def _change_action(self) -> None:
-        self._action_names, self._part_kinds, self._part_names = {}, {}, {}
+        self._set_aside[self._named_for] = self._action_names, self._part_kinds, self._part_names
+        self._named_for = frozenset(self.ticked(self.ACTION)), self.ranges.value()
+        self._action_names, self._part_kinds, self._part_names = self._set_aside.get(self._named_for, ({}, {}, {}))
         self._describe()
 
     def _change_part(self, item: QTableWidgetItem) -> None:
@@ -319,6 +328,7 @@ class ColumnsDialog(Dialog):
                 self._action_names = {}
                 with QSignalBlocker(self.ranges):
                     self.ranges.setValue(self.ranges.minimum())
+                self._named_for = self._named_for[0], self.ranges.value()
         elif name in self.names:
             with QSignalBlocker(self.grid):
                 self.box(self.names.index(name), self.NAME).setText(item.text().strip() or name)
@@ -350,7 +360,8 @@ class ColumnsDialog(Dialog):
         self._show_suspects(outcome)
         self._show_parts(outcome)
         self._show_actions(outcome)
-        pairs, used = outcome.pairs, len(self.names) - len(action) - len(self.ticked(self.IGNORE))
+        pairs, name_of = outcome.pairs, outcome.mapping.name_of
+        used = len({*map(name_of, self.names)} - {*map(name_of, (*action, *self.ticked(self.IGNORE)))})
         ranged = " The action is a measurement, so it is put into ranges." * outcome.ranged
         counts = (
             count(len(pairs), "pair"),
@@ -375,6 +386,7 @@ class ColumnsDialog(Dialog):
         action, fields = self.ticked(self.ACTION), outcome.layout.shape.fields
         is_a_games = not outcome.layout.shape.from_columns and len(action) == len(fields) > 1
         parts = {name: field.name for name, field in zip(action, fields, strict=True)} if is_a_games else {}
+        merged = {old: outcome.mapping.name_of(old) for old, _ in outcome.mapping.merged}
         by_default = certain if outcome.screened is None else outcome.screened
         with QSignalBlocker(self.grid):
             for place, (name, each) in enumerate(self.subject.columns.items()):
@@ -384,6 +396,11 @@ class ColumnsDialog(Dialog):
                 tone = "warn" if reason and reason != CONSTANT else "muted"
                 was = f"was {name}" if self.box(place, self.NAME).text() != name else ""
                 was = f"is {parts[name]}" if parts.get(name, name) != name else was
+                was = f"merged into {merged[name]}" if name in merged else was
+                # Such a name or kind would have no effect. An action's are in the list of its parts.
+                is_named_elsewhere = parts.get(name, name) != name or name in merged
+                for side, is_fixed in ((self.NAME, is_named_elsewhere), (self.KIND, name in action)):
+                    _offer_edit(self.box(place, side), not (self._only_ticks or is_fixed), "text")
                 text = "  ·  ".join(filter(None, (was, reason and f"⚠ {reason}", values)))
                 self.grid.setItem(place, self.VALUES, _cell(text, tone))
                 if name not in self._ticked_by_hand:
@@ -410,8 +427,7 @@ class ColumnsDialog(Dialog):
                     cell.setText(text)
                     cell.setToolTip(tooltip(KINDS if side == self.PART_KIND else text))
                     cell.setData(Qt.ItemDataRole.UserRole, part.name)
-                    cell.setFlags(_SHOWN | Qt.ItemFlag.ItemIsEditable if can_edit else _SHOWN)
-                    cell.setForeground(theme.colour("accent" if can_edit else "muted"))
+                    _offer_edit(cell, can_edit, "muted")
         grid.setMaximumHeight(10_000 if layout.axes else ROW_HEIGHT * (min(len(layout.parts), 5) + 1) + 4)
         grid.viewport().update()
 

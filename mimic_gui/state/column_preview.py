@@ -17,7 +17,7 @@ from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
 from mimica.readers import Table
-from mimica.readers.column_choices import ColumnChoices, chosen_mapping
+from mimica.readers.column_choices import ColumnChoices, absent_choices, chosen_mapping
 from mimica.readers.suspects import likely_action
 from mimica.session import default_ignores
 from mimica.session.history import History
@@ -105,17 +105,20 @@ def source_of_session(title: str, history: History, is_live: bool) -> ColumnSour
         ranged = bool(mapping.cuts or (imported_cuts and not mapping.action))
         return ColumnPreview(_unnamed(pairs, mapping), mapping, ranged, lost, screened)
 
-    action = now.action or recorded_action(pairs)
+    columns, absent = every_column(pairs), absent_choices(now, pairs)
+    action = now.action if now.action and {*now.action} <= {*columns} else recorded_action(pairs)
+    roles = now.time, now.agent, now.episode, now.character
+    time, agent, episode, character = (name if name in columns else None for name in roles)
     choices = ColumnChoices(
         action,
         tuple(name for name in map(now.column_of, config.settings.ignore) if name not in action),
         (),
-        now.time,
-        now.agent,
-        now.episode,
-        tuple((name, kind.value) for name, kind in (*now.kinds, *now.parts)),
-        now.names,
-        now.action_names,
-        character_column=now.character,
+        time,
+        agent,
+        episode,
+        tuple((each[0], each[1].value) for each in (*now.kinds, *now.parts) if each not in absent.kinds + absent.parts),
+        tuple(each for each in now.names if each not in absent.names),
+        tuple(each for each in now.action_names if each not in absent.action_names),
+        character_column=character,
     )
-    return ColumnSource(title, every_column(pairs), choices, outcome, False, not (is_live or len(history.decisions)))
+    return ColumnSource(title, columns, choices, outcome, False, not (is_live or len(history.decisions)))

@@ -166,6 +166,21 @@ def chosen_mapping(
     return new, tuple(name for name in shown if name in read.by_name or derived_named(name, read.by_name))
 
 
+def absent_choices(mapping: ColumnMapping, pairs: PairTable) -> ColumnMapping:
+    """Just the choices about columns, parts and actions that the pairs lack, as when their log has been removed."""
+    columns = every_column(pairs)
+    known = {*columns, *(_part_names(pairs, mapping) if mapping.names or mapping.parts else ())}
+    actions = apply_mapping(pairs, mapping).actions if mapping.action_names else ()
+    roles = {role: getattr(mapping, role) for role in ("time", "agent", "episode", "character")}
+    return ColumnMapping(
+        kinds=tuple(each for each in mapping.kinds if each[0] not in known),
+        names=tuple(each for each in mapping.names if not (each[0] in known or _sum_meant(each[0], mapping, columns))),
+        action_names=tuple(each for each in mapping.action_names if mapping.merged_action(each[0]) not in actions),
+        parts=tuple(each for each in mapping.parts if each[0] not in known),
+        **{role: name for role, name in roles.items() if name not in columns},
+    )
+
+
 def _default_character(wanted: str | None, pairs: PairTable, mapping: ColumnMapping) -> str:
     if wanted is None:
         return mapping.default_character

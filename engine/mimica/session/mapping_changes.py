@@ -11,7 +11,7 @@ from mimica.data.events import DRAFT, MappingChange
 from mimica.data.labels import Labels
 from mimica.data.pair_table import PairTable
 from mimica.data.values import MAX_ACTIONS
-from mimica.readers.column_choices import ColumnChoices, chosen_mapping
+from mimica.readers.column_choices import ColumnChoices, absent_choices, chosen_mapping
 from mimica.readers.merge_choices import merges_made
 from mimica.session import default_ignores
 from mimica.session.history import History
@@ -21,7 +21,10 @@ from mimica.util.errors import MimicError
 
 
 def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = False) -> MappingChange | None:
-    """The change that some column choices make, if any. `afresh` resets all but the action where they are silent."""
+    """The change that some column choices make, if any.
+
+    With `afresh`, whatever they are silent on is reset, except the action, the merges and what the pairs now lack.
+    """
     if choices == choices.rows_only and not afresh:
         return None
     config, pairs = default_ignores.config_with_pending(history), history.recording.pairs()
@@ -29,9 +32,9 @@ def mapping_change_for(choices: ColumnChoices, history: History, afresh: bool = 
     derived = tuple(
         name for name in config.ignored_columns if name not in pairs.by_name and derived_named(name, pairs.by_name)
     )
-    kept = {name: getattr(before, name) for name in ("merged", "merged_actions", "default_character")}
-    blank = msgspec.structs.replace(ColumnMapping(before.action, before.cuts, axes=before.axes), **kept)
-    start = (blank, derived) if afresh else (before, ignored)
+    names = "action", "cuts", "axes", "merged", "merged_actions", "default_character"
+    kept = {name: getattr(before, name) for name in names}
+    start = (msgspec.structs.replace(absent_choices(before, pairs), **kept), derived) if afresh else (before, ignored)
     mapping, ignore = chosen_mapping(choices, pairs, *start, "This session", usual_mapping(history).cuts, not afresh)
     if afresh and mapping.episode == before.episode:  # The dialog shows only the first of several flags.
         mapping = msgspec.structs.replace(mapping, ends=before.ends, starts=before.starts)

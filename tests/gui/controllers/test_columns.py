@@ -1,12 +1,21 @@
 """Opening the logs that people have, and saying what their columns are."""
 
+import itertools
 import json
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
+from mimic_gui.dialogs.base import CHECKED, UNCHECKED
+from mimic_gui.dialogs.columns import ColumnsDialog
+from mimic_gui.state.column_preview import source_of_session
 from mimica.readers import limits
+from mimica.session.mapping_changes import mapping_change_for
 from tests.gui.designer import texts
-from tests.session.test_columns import CODES, rows_of, write_csv
+from tests.made import write_log
+from tests.made_axes import driving
+from tests.session.test_columns import CODES, imported, rows_of, write_csv
 from tests.shared import LOGS, shared_log
 from tests.sizes import size
 
@@ -100,6 +109,61 @@ def test_esc_gives_up_the_name_being_typed_and_never_the_others(designer, tmp_pa
     assert dialog.status.text().count("press Cancel") == 1
     designer.click(dialog.buttons.button(dialog.buttons.StandardButton.Cancel))
     assert not designer.dialog and not designer.workspace.doc.snapshot
+
+
+@pytest.fixture
+def dialog_of(qtbot):
+    """Opens the dialog on a session, with no window behind it."""
+    qtbot.addWidget(parent := QWidget())
+    yield lambda session: ColumnsDialog(parent, source_of_session("play", session.history.copy(), False))
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"names": {"lane": "row"}, "kinds": {"lane": "category"}, "action_names": {"Hide": "Duck"}},
+        {"time": "clock", "agent": "who", "episode": "round", "character_column": "lane"},
+        {"names": {"hp + 2 * lane": "danger"}},
+    ],
+)
+def test_choices_about_a_removed_log_stay_and_are_not_in_the_way(dialog_of, tmp_path, choices):
+    more = [{name: row[name] for name in ("hp", "lane", "clock", "who", "round")} for row in rows_of(9)]
+    session = imported(write_csv(tmp_path / "a.csv", plain(20, 0)))
+    session.import_log(write_csv(tmp_path / "b.csv", [row | {"action": "Hide"} for row in more]))
+    session.choose_columns(**choices)
+    session.remove_log("b.csv")
+    dialog = dialog_of(session)
+    assert dialog.confirm.isEnabled() and mapping_change_for(dialog.chosen(), session.history, afresh=True) is None
+
+
+def test_the_dialog_opens_once_a_chosen_part_or_action_has_gone_with_its_log(dialog_of, tmp_path):
+    session = imported(write_log(tmp_path / "a.jsonl", driving(30)))
+    session.import_log(write_log(tmp_path / "b.jsonl", [(s, a | {"duck": s["foe"] > 3}) for s, a in driving(30, 1)]))
+    session.choose_columns(names={"duck": "crouch"}, kinds={"duck": "choice"})
+    session.remove_log("b.jsonl")
+    dialog = dialog_of(session)
+    assert mapping_change_for(dialog.chosen(), session.history, afresh=True) is None
+    for name, side in itertools.product(("foe", "action.0"), (dialog.NAME, dialog.KIND)):
+        assert (Qt.ItemFlag.ItemIsEditable in dialog.box(dialog.names.index(name), side).flags()) == (name == "foe")
+
+    session = imported(write_csv(tmp_path / "a.csv", plain(20, 0)))
+    session.import_log(write_csv(tmp_path / "b.csv", [row | {"key": row["action"]} for row in plain(20, 1)]))
+    session.choose_columns(action=["key"])
+    session.remove_log("b.csv")
+    dialog = dialog_of(session)
+    assert dialog.ticked(dialog.ACTION) == ("action",) and dialog.confirm.isEnabled()
+
+
+def test_a_tick_that_is_taken_back_costs_no_names_and_a_merged_column_counts_once(dialog_of, tmp_path):
+    session = imported(write_csv(tmp_path / "a.csv", plain(20, 0)))
+    session.import_log(write_csv(tmp_path / "b.csv", [{"life": n * 7 % 9, "action": "Wait"} for n in range(9)]))
+    session.choose_columns(names={"life": "hp"}, action_names={"Heal": "Mend"})
+    dialog = dialog_of(session)
+    assert "2 features in use" in dialog.status.text()
+    assert texts(dialog.grid, dialog.VALUES)[dialog.names.index("life")].startswith("merged into hp")
+    for state, names in {CHECKED: (), UNCHECKED: (("Heal", "Mend"),)}.items():
+        dialog.box(dialog.names.index("gold"), dialog.ACTION).setCheckState(state)
+        assert dialog.chosen().action_names == names
 
 
 def plain(n, seed):
