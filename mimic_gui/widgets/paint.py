@@ -29,6 +29,7 @@ CHIP_GAP = 6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_LAST_NUMBER = re.compile(r"(?<=[^\W\d]) −?\d[\d.,]*$")
 
 
 _hiding: list[IgnoredColumns] = []
@@ -90,17 +91,27 @@ def draw_text(
     """One line, shortened to fit. Returns the width it took. `keep_end` is as in a `Cell`."""
     font, text = theme.font(size, bold), " ".join(shown(text).splitlines())
     if text_width(text, size, bold) > rect.width() + 1:
-        end = keep_end if isinstance(keep_end, str) and text.endswith(keep_end) else ""
-        if (room := rect.width() - text_width(end, size, bold)) < rect.width() / 5:
-            end, room = "", rect.width()
-        elide = Qt.TextElideMode.ElideMiddle if keep_end is True else Qt.TextElideMode.ElideRight
-        text = QFontMetricsF(font).elidedText(text.removesuffix(end), elide, room)
-        # A weight that has lost its last digits would read as another.
-        text = re.sub(r" [^ ]*…$", " …", text) + end if end else text
+        text = _shortened(text, rect.width(), size, bold, keep_end)
     painter.setFont(font)
     painter.setPen(theme.colour(tone))
     painter.drawText(rect, align, text)
     return text_width(text, size, bold)
+
+
+def _shortened(text: str, width: float, size: int, bold: bool, keep_end: bool | str) -> str:
+    metrics = QFontMetricsF(theme.font(size, bold))
+    end = keep_end if isinstance(keep_end, str) and text.endswith(keep_end) else ""
+    if keep_end is True:
+        short, number = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width), _LAST_NUMBER.search(text)
+        # Cut in the middle, a number could lose its sign or its first digits.
+        if not number or short.endswith(number[0].lstrip()):
+            return short
+        end = number[0]
+    if (room := width - text_width(end, size, bold)) < width / 5:
+        end, room = "", width
+    text = metrics.elidedText(text.removesuffix(end), Qt.TextElideMode.ElideRight, room)
+    # A weight that has lost its last digits would read as another.
+    return re.sub(r" [^ ]*…$", " …", text) + end if end else text
 
 
 def draw_wrapped(
@@ -142,7 +153,7 @@ def cut_short(text: str) -> str:
 def fitted(text: str, width: float, height: float, size: int, bold: bool) -> tuple[str, int, float]:
     """The text, cut short if even half the size is too large, with the size and the height that it takes."""
     text, smallest = " ".join(text.split()), max(size // 2, 11)
-    while (needed := wrapped_height(text, width, size, bold)) > height and len(text) >= 10:
+    while (needed := wrapped_height(text, width, size, bold)) > height and len(text) > 10:
         text, size = (text, size - 1) if size > smallest else (cut_short(text), size)
     return text, size, needed
 

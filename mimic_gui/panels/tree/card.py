@@ -44,7 +44,8 @@ def draw_card(painter: QPainter, box: Box, card: Card, edge: str, styles: Mappin
         write(write(paint.draw_chip(painter, inner, style), card.title, "text", bold=True), card.detail, "muted", 11)
         return
     if box.is_chip:
-        outcome = min(paint.text_width(card.outcome, bold=True) + SPACE, top.width() * 0.8)
+        room = top.width() - min(paint.text_width(card.title), top.width() * 0.2)
+        outcome = min(paint.text_width(card.outcome, bold=True) + SPACE, room)
         write(top.adjusted(0, 0, -outcome, 0), card.title, "text")
         write(top.adjusted(top.width() - outcome + SPACE, 0, 0, 0), card.outcome, "accent", bold=True)
         paint.draw_mix(painter, QRectF(inner.left(), inner.bottom() - 2, inner.width(), 2), mix)
