@@ -1,5 +1,6 @@
 """How to reach the game."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QGridLayout, QLineEdit, QRadioButton, QSpinBox, QWidget
@@ -84,7 +85,7 @@ class AttachDialog(Dialog):
         if chosen.way == "follow":
             if not chosen.log:
                 raise MimicError("Name the log that the game writes. It need not exist yet.")
-            return Endpoint(follow=Path(chosen.log).expanduser().absolute())
+            return Endpoint(follow=Path(os.path.expanduser(chosen.log)).absolute())
         return Endpoint(port=chosen.port) if chosen.way == "port" else Endpoint(connect=chosen.address)
 
     def accept(self) -> None:

@@ -117,6 +117,8 @@ class ConditionDialog(Dialog):
         if test != "between":
             return replace(comparison(feature, test, self.number.text()), missing=missing)
         low, high = typed_number(self.number.text()), typed_number(self.upper.text())
+        if not math.isfinite(low + high):
+            raise MimicError("Type two ordinary numbers, such as 10 and 20.")
         if low > high or (low == high and not self._closed):
             raise MimicError("The second number must be the larger.")
         return Range(feature.name, low, high, self._closed, missing)

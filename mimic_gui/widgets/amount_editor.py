@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSizePolicy, QWidget
 
 from mimic_gui.widgets import gauges, paint
@@ -87,6 +87,11 @@ class AmountEditor(QWidget):
             self.note.hide()
             self._set(number)
             self.number = number
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Forget what was typed and refused."""
+        self.note.hide()
+        self._set(self.number)
 
     def _set(self, number: float) -> None:
         self.box.setText(number_text(number))

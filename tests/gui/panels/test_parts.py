@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from mimic_gui.presenters.part_lanes import BLOCK, Track
 from mimic_gui.state.opening import Request
+from mimic_gui.widgets.amount_editor import AmountEditor
 from mimica.presentation.parts import sticks
 from tests.gui.designer import LEFT, texts
 from tests.live import Wire
-from tests.made import write_log
+from tests.made import session_of, write_log
 from tests.made_axes import driving
 
 PLAY = driving(200)
@@ -118,6 +119,18 @@ def test_a_drag_or_a_typed_number_corrects_one_axis_and_leaves_the_rest(driver):
     driver.until(lambda: "No change" in page.headline.text())
     driver.press("Esc", "Ctrl+Z")
     assert value(driver) == before
+
+
+def test_a_number_that_was_refused_is_not_shown_for_the_next_draft(qtbot):
+    qtbot.addWidget(editor := AmountEditor())
+    steer = session_of(PLAY[:30]).companion.layout.axes[0]
+    for _ in range(2):
+        editor.show_number(steer, 0.5)
+        editor.show()
+        assert (editor.box.text(), editor.note.isVisible()) == ("0.5", False)
+        QTest.keyClicks(editor.box, "lots")
+        editor.enter()
+        editor.hide()
 
 
 def test_verdicts_on_different_parts_are_all_listed_and_lead_to_their_parts(driver):
