@@ -337,9 +337,9 @@ class TimelineBuilder:
         live = history.decisions, history.actions_taken, outcomes, scenes, history.imported_spans()
         named = mapping, companion.label, derived, done
         rows = played, pairs, companion.reinforcing, pair_rows, decision_rows, decisions
-        left_out = history.removed.rows, () if unmerged is None else unmerged.columns, moments
+        left_out = history.removed.rows, () if unmerged is None else unmerged.columns
         whose = companion.config.character or SHARED, own
-        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, *whose, *left_out)
+        return Timeline(*rows, *live, *named, companion.settings.idle, companion.output, *whose, *left_out, moments)
 
     def _decisions_of(self, history: History, character: str | None) -> tuple[Decisions, Ints]:
         """One character's decisions, and their places among the session's."""
