@@ -41,7 +41,7 @@ class Round:
         self._began = time.monotonic()
         if not (command := catalogue.command(self.plan, self._variant, texts)):
             return
-        program = Path(command[0]).expanduser()
+        program = Path(os.path.expanduser(command[0]))
         try:
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115
             self.process = subprocess.Popen(
@@ -102,7 +102,7 @@ class Round:
 
 
 def require_program(words: list[str]) -> None:
-    if words and not shutil.which(Path(words[0]).expanduser() if words[0].startswith("~") else words[0]):
+    if words and not shutil.which(os.path.expanduser(words[0])):
         raise MimicError(
             f"There is no program at “{words[0]}” that can be run. Give its whole path, in quotation marks if that "
             "has spaces, or leave the command empty and start the game yourself."

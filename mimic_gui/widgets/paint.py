@@ -29,6 +29,7 @@ CHIP_GAP = 6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_NUMBER_AND_REMARK = re.compile(r"−?\d[\d.,]* \(.*\)")
 _LAST_NUMBER = re.compile(r"(?<=[^\W\d]) −?\d[\d.,]*$")
 
 
@@ -101,7 +102,7 @@ def draw_text(
 def _shortened(text: str, width: float, size: int, bold: bool, keep_end: bool | str) -> str:
     metrics = QFontMetricsF(theme.font(size, bold))
     end = keep_end if isinstance(keep_end, str) and text.endswith(keep_end) else ""
-    if keep_end is True:
+    if keep_end is True and not _NUMBER_AND_REMARK.fullmatch(text):
         short, number = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width), _LAST_NUMBER.search(text)
         # Cut in the middle, a number could lose its sign or its first digits.
         if not number or short.endswith(number[0].lstrip()):

@@ -107,7 +107,7 @@ def test_mistakes_that_recur_lead_the_list_and_slips_of_timing_are_left_out():
     session = session_of(dodging_play())
     items = review(session.companion, session.timeline(), "tree")
     (mistake,) = (item for item in items if item.reason == "mistake")
-    assert items[0] is mistake and (mistake.action, mistake.words) == ("Walk", "the player did Hide, 2 times")
+    assert items[0] is mistake and (mistake.action, mistake.words) == ("Walk", "the player did Hide (2 times)")
     assert mistake.rows.tolist() in (list(range(42, 47)), list(range(243, 247)))
 
 

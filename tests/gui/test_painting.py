@@ -25,6 +25,8 @@ def test_a_shortened_setting_keeps_its_whole_number():
     painter, text = Mock(), "move_x −0.04"
     paint.draw_text(painter, QRectF(0, 0, paint.text_width(text) - 12, 20), text, keep_end=True)
     assert painter.drawText.call_args.args[-1].endswith("… −0.04")
+    paint.draw_text(painter, QRectF(0, 0, paint.text_width("−0.754 (…"), 20), "−0.754 (median)", keep_end=True)
+    assert painter.drawText.call_args.args[-1].startswith("−0.754")
 
 
 def test_a_trees_chip_on_a_short_name_shows_its_threshold():

@@ -49,15 +49,15 @@ class Mistake(NamedTuple):
         return int(self.rows[len(self.rows) // 2])
 
     def words(self, label: Label) -> str:
+        times = f" ({count(self.times, 'time')})" * (self.times > 1)
         if self.amounts:
             given, done = self.amounts
-            words = f"gave {rounded(given)} where the player gave {rounded(done)}"
-            return words + f", {count(self.times, 'time')} like this" * (self.times > 1)
+            return f"gave {rounded(given)} where the player gave {rounded(done)}{times}"
         if self.never:
             return (
                 f"{condition_words(self.never.condition, switches=switches_of(label))}: the player never did this then"
             )
-        return f"the player did {label(self.done)}" + f", {count(self.times, 'time')}" * (self.times > 1)
+        return f"the player did {label(self.done)}{times}"
 
 
 def find_mistakes(

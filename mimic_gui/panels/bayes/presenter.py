@@ -38,7 +38,9 @@ def ranking_sheet(workspace: Workspace, evidence: BayesEvidence) -> Sheet:
     for action in ordered_actions(evidence):
         total, name = float(evidence.totals[evidence.code(action)]), Cell(workspace.doc.brief(action), action=action)
         if action in shares:
-            bar, share = Cell(bar=shares[action], action=action), Cell(percent(max(shares[action], 1e-9)), right=True)
+            # A ranked action is never impossible, though its share may be too small for a float.
+            shown = min(max(shares[action], 1e-9), 1 - 1e-9 * (len(shares) > 1))
+            bar, share = Cell(bar=shares[action], action=action), Cell(percent(shown), right=True)
         elif total == -math.inf:
             bar, share = Cell("probability zero", "muted", "It was never done with one of these exact values."), Cell()
         else:

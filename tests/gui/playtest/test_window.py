@@ -93,9 +93,9 @@ def test_a_studios_game_is_set_up_played_blind_resumed_and_exported(host, tmp_pa
     setup.rows[0].name.setText("<b>Secret</b>")
     setup.questions.setPlainText("Fun.\n\n<i>Odd</i> & new.")
     setup.votes.setPlainText("Again?")
-    setup.start.show_start(Start(free_port(), "no-such-game"))
+    setup.start.show_start(Start(free_port(), "~no-such-game"))
     host.click(setup.confirm)
-    host.until(lambda: "no program at “no-such-game”" in host.message and setup.confirm.isEnabled())
+    host.until(lambda: "no program at “~no-such-game”" in host.message and setup.confirm.isEnabled())
     setup.start.command.setText(f"{shlex.join([sys.executable, str(game)])} {{port}}")
     host.click(setup.confirm)
     path = host.overview().file.path
