@@ -767,7 +767,7 @@ def _encode(message: dict[str, Any], max_bytes: float = _MAX_LINE_BYTES - _ROOM_
 
 
 def _plain(message: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy made only of what JSON has. A value that contains itself is missing the second time."""
+    """A copy made only of what JSON has. A client, a reply and a value inside itself are missing."""
     parents = [id(message)]
     count = itertools.count()
     is_in_action = False
@@ -785,7 +785,7 @@ def _plain(message: Mapping[str, Any]) -> dict[str, Any]:
             return None if math.isnan(value) else value
         if isinstance(value, (bytes, bytearray, memoryview)):
             return base64.b64encode(value).decode()
-        if id(value) in parents:
+        if id(value) in parents or isinstance(value, (Client, _Reply)):
             return None
         if len(parents) >= _MAX_DEPTH:
             raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")

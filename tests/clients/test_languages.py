@@ -124,6 +124,12 @@ def test_python_takes_numpy_values_and_survives_objects_that_raise(stand_in):
     assert problems[0] == "One ask was not sent: cursed."
 
 
+def test_python_leaves_its_own_objects_out_of_a_state(tmp_path):
+    with Client(record_to=(log := tmp_path / "play.jsonl")) as mimic:
+        mimic.pair({"n": 1, "mimic": mimic, "answer": mimic.ask({"n": 1})}, "Wait")
+    assert json.loads(log.read_bytes().splitlines()[-1])["state"] == {"n": 1, "mimic": None, "answer": None}
+
+
 def test_python_gives_a_value_in_the_types_of_an_example():
     Gear, Look = enum.Enum("Gear", "Low High"), collections.namedtuple("Look", "x y")
     Pad = dataclasses.make_dataclass("Pad", ["torque", "look", "gear", "held", "gas"])
