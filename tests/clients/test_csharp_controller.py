@@ -97,5 +97,20 @@ def test_without_a_file_it_says_so_and_learns_from_nothing(stand_in, tmp_path):
             ["sync", "ask health 25", "until_answered"],
         )
         assert call(*lesson, "episode kept", *dances, *ask).action == "Dance"
-        last = call("episode discarded", "episode discarded", *ask, "close")
+        last = call("episode discarded", "episode discarded", *ask, "sync_in_play", "close")
         assert (last.action, last.problems) == ("Heal", [])
+
+
+def test_a_verdict_gives_the_companion_that_did_not_answer_the_parts_by_name(stand_in, tmp_path):
+    pad = {"turn": 0.5, "fire": True}
+    with controller("csharp", tmp_path, stand_in.port) as call:
+        assert call("ask mana 1", "did Wait", "approve", "ask mana 1", "until_answered").action == "Wait"
+        assert call("forget", "pad", "sync", "ask health 1", "until_answered", "approve").action == "0.5|true"
+        stand_in.welcome()
+        assert [line["action"] for line in stand_in.read_many(3)] == ["Wait", pad, pad]
+        call("until_live", "ask health 2")
+        value = {"fire": False, "turn": 0.25}
+        stand_in.send(type="decision", id=stand_in.read()["id"], decision=1, action="false|0.25", value=value)
+        call("until_answered", "approve", "save")
+    verdict = json.loads((tmp_path / "save.jsonl").read_bytes().splitlines()[-1])
+    assert (verdict["state"], verdict["action"]) == ({"health": 2}, value)

@@ -89,6 +89,7 @@ def test_csharp_gives_a_value_as_the_games_own_types(language, tmp_path):
         "0.25 -0.5 0.75 True Bow 3 Duck+Run",
         "0.25 -0.5 0.75 0.25 -0.5 0.75 Duck+Run",
         "7 7 True",
+        "0.25 -0.5 True 7",
     ]
 
 

@@ -30,6 +30,21 @@ static class Controller
                 answer = mimic.Ask(state, given => called = given, explain: true);
                 state.Clear();
             }
+            else if (words[0] == "pad") mimic.Pair(new { health = 1 }, new { turn = 0.5, fire = true });
+            else if (words[0] == "did") mimic.Did(answer, words[1]);
+            else if (words[0] == "approve") mimic.Approve(answer);
+            else if (words[0] == "sync_in_play")
+            {
+                // Each frame has a pair, so some learning is always left.
+                mimic.Pair(new { health = 1 }, "Heal");
+                var synced = mimic.Sync();
+                for (var frame = 0; frame < 20 && !synced.Wait(0); frame++)
+                {
+                    mimic.Companion.Learn(60000);
+                    mimic.Pair(new { health = frame % 97 }, frame % 97 < 30 ? "Heal" : "Build");
+                }
+                if (!synced.Done) problems.Add("The sync never ended.");
+            }
             else if (words[0] == "reject") mimic.Reject(answer, words[1]);
             else if (words[0] == "until_answered") playUntil(() => called == answer);
             else if (words[0] == "until_live") playUntil(() => mimic.IsLive);

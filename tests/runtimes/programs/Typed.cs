@@ -23,6 +23,21 @@ class Pad
     public List<Key> held;
 }
 
+struct Stick
+{
+    public Stick(float y, float x) { X = x; Y = y; }
+    public float X { get; }
+    public float Y { get; }
+}
+
+// As a record is, with no empty constructor.
+class Order
+{
+    public Order(Stick move) { Move = move; }
+    public Stick Move { get; }
+    public bool Fire { get; set; }
+}
+
 static class Typed
 {
     static Pad PadAt(int n) => new Pad
@@ -53,6 +68,8 @@ static class Typed
                 Get<float>(source, "Move.y"), Get<double?>(source, "look.0"),
                 string.Join("+", Get<string[]>(source, "held")));
             Say(Get(source, "absent", 7), Get(source, "weapon", 7), Get<Pad>(source, "slot") == null);
+            var order = Get<Order>(source, null);
+            Say(order.Move.X, order.Move.Y, order.Fire, Get(source, null, new Stick(7, 7)).X);
             Say();
         }
     }

@@ -52,6 +52,9 @@ namespace Mimic
             public int Size;
             public bool Watches;
             public long Begun, Spent;
+
+            // The number of the latest pair in the refit that is under way, and in the last that finished.
+            public long Taking, Taken;
             public Fit[] Fits, Beneath;
             public IEnumerator<int> Job;
         }
@@ -119,6 +122,11 @@ namespace Mimic
                 if (!Work(2000, true)) return false;
             return Work(0, true);
         }
+
+        internal long PairsGiven => lastNumber;
+
+        // While the player plays on, some learning may always be left.
+        internal bool HasLearnedPast(long pairs) => loading == null && windows.All(each => each.Taken > pairs);
 
         /// <summary>Drops the player's pairs and verdicts, so that it plays as it was shipped.</summary>
         public void ForgetLearned()
@@ -367,16 +375,28 @@ namespace Mimic
 
         // The player's verdicts.
 
-        void Judge(MimicDecision decision, bool approves, object instead)
+        internal void Judge(MimicDecision decision, bool approves, object instead)
         {
             if (decision?.Action == null || decision.Companion != this)
             {
                 Report("That verdict was dropped. Give a decision of this companion that has an action.");
                 return;
             }
-            var state = ((Mind[])decision.Minds)[0].State;
-            var wanted = approves ? decision.Action : Completed(Taught(instead), decision.Action);
-            Keep(Verdict(state, approves, decision.Action, approves ? null : wanted));
+            Judge(((Mind[])decision.Minds)[0].State, decision.Action, approves, instead);
+        }
+
+        // A verdict on an action that it did not choose. The state and the action are as the game would give them.
+        internal void JudgeValue(object state, object action, bool approves, object instead)
+        {
+            var values = Discovered(state);
+            var text = Taught(action);
+            if (text != null && values.Any(value => value != null)) Judge(values, text, approves, instead);
+        }
+
+        void Judge(object[] state, string action, bool approves, object instead)
+        {
+            var wanted = approves ? action : Completed(Taught(instead), action);
+            Keep(Verdict(state, approves, action, approves ? null : wanted));
             if (wanted != null) Add(state, wanted, VerdictAgent, double.NaN);
         }
 
@@ -451,7 +471,11 @@ namespace Mimic
                 for (var turn = work - 2000; work > turn && work > 0 && window.Job != null;)
                 {
                     var job = window.Job;
-                    if (!job.MoveNext()) window.Job = null;
+                    if (!job.MoveNext())
+                    {
+                        window.Job = null;
+                        window.Taken = window.Taking;
+                    }
                     else
                     {
                         work -= job.Current;
@@ -476,6 +500,7 @@ namespace Mimic
                 {
                     window.Fits = null;
                     window.Job = null;
+                    window.Taken = lastNumber;
                     continue;
                 }
                 var waiting = changes - window.Begun;
@@ -485,6 +510,7 @@ namespace Mimic
                 if (window.Job == null && isDue)
                 {
                     window.Begun = changes;
+                    window.Taking = lastNumber;
                     window.Beneath = beneath;
                     window.Spent = windows.Where(each => each.Job != null).Select(each => each.Spent).DefaultIfEmpty()
                         .Min();

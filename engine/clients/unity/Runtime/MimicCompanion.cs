@@ -2758,7 +2758,7 @@ namespace Mimic
                 for (; type != null; type = type.BaseType) yield return type;
             }
 
-            static Type TypeOf(MemberInfo member) =>
+            public static Type TypeOf(MemberInfo member) =>
                 (member as FieldInfo)?.FieldType ?? ((PropertyInfo)member).PropertyType;
 
             // The field behind an automatic property is called <Health>k__BackingField.
@@ -2876,20 +2876,29 @@ namespace Mimic
                 }
             }
 
-            // By name in any letter case, or from a list in order.
+            // By name in any letter case, or from a list in order. A record or a read-only struct is constructed.
             static object WithMembers(object value, Type type)
             {
-                if (type.IsAbstract || (type.IsClass && type.GetConstructor(Type.EmptyTypes) == null)) return null;
-                var made = Activator.CreateInstance(type);
                 var members = Members.Of(type);
-                for (var place = 0; place < members.Length; place++)
+                var own = members.Select((member, place) =>
+                    Converted(Member(value, Members.NameOf(member), place), Members.TypeOf(member))).ToArray();
+                if (type.IsAbstract || own.All(each => each == null)) return null;
+                Func<ParameterInfo, int> placeOf = parameter => Array.FindIndex(members, member =>
+                    string.Equals(Members.NameOf(member), parameter.Name, StringComparison.OrdinalIgnoreCase)
+                    && Members.TypeOf(member) == parameter.ParameterType);
+                Predicate<MemberInfo> canSet = member => (member as PropertyInfo)?.CanWrite != false;
+                var made = (type.IsValueType || type.GetConstructor(Type.EmptyTypes) != null)
+                    && Array.Exists(members, canSet)
+                    ? Activator.CreateInstance(type)
+                    : type.GetConstructors().OrderByDescending(each => each.GetParameters().Length)
+                        .Where(each => each.GetParameters().All(given => placeOf(given) >= 0))
+                        .Select(each => each.Invoke(Array.ConvertAll(each.GetParameters(), p => own[placeOf(p)])))
+                        .FirstOrDefault();
+                for (var place = 0; made != null && place < members.Length; place++)
                 {
-                    var field = members[place] as FieldInfo;
-                    var property = members[place] as PropertyInfo;
-                    var own = Member(value, Members.NameOf(members[place]), place);
-                    if ((own = Converted(own, field?.FieldType ?? property.PropertyType)) == null) continue;
-                    if (field != null) field.SetValue(made, own);
-                    else if (property.CanWrite) property.SetValue(made, own, null);
+                    if (own[place] == null || !canSet(members[place])) continue;
+                    (members[place] as FieldInfo)?.SetValue(made, own[place]);
+                    (members[place] as PropertyInfo)?.SetValue(made, own[place], null);
                 }
                 return made;
             }

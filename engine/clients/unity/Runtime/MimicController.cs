@@ -21,7 +21,6 @@ namespace Mimic
     public sealed class MimicController : IDisposable
     {
         const string Closed = "The controller is closed.";
-        const string Judging = "A verdict on Mimic's answer";
         const int MaxUnreadProblems = 100;
 
         readonly MimicClient client;
@@ -97,9 +96,9 @@ namespace Mimic
             else if (IsLive) AskMimic(answer, state, agent, t, allowed, explain);
             else
             {
-                // A verdict on it is kept for Mimic, which may yet connect.
-                if (client != null) answer.State = Copy(state, false);
                 AskCompanion(answer, state, agent, t, allowed, explain);
+                // For a verdict that Mimic may yet get, or one on what the companion did with no answer.
+                if (client != null || answer.Action == null) answer.State = Copy(state, false);
             }
             return Track(answer);
         }
@@ -139,13 +138,15 @@ namespace Mimic
             var synced = new Synced();
             if (then != null) synced.Callback = () => then(synced);
             var live = closed || IsSilent ? null : client?.Sync();
+            var pairs = Companion.PairsGiven;
             synced.Pursue = seconds =>
             {
                 var deadline = Clock.Now + seconds;
                 if (closed) synced.Fill(Failure(Closed));
                 else if (live != null && !IsSilent && !live.Wait(seconds)) return;
                 else if (live?.Pairs != null) synced.Fill(new Fields { { "pairs", (double)live.Pairs } });
-                else if (!Companion.Learn((deadline - Clock.Now) * 1000)) synced.Fill(new Fields());
+                else if (!Companion.Learn((deadline - Clock.Now) * 1000) || Companion.HasLearnedPast(pairs))
+                    synced.Fill(new Fields());
             };
             return Track(synced);
         }
@@ -266,28 +267,20 @@ namespace Mimic
         void Judge(Answer answer, bool approves, object instead)
         {
             if (closed) return;
-            if (answer?.Action == null && (answer?.DoneInstead == null || client == null))
+            if (answer?.Action == null && answer?.DoneInstead == null)
             {
                 Report($"There is nothing to {(approves ? "approve" : "reject")}: the answer has no action.");
                 return;
             }
             if (approves) client?.Approve(answer);
             else client?.Reject(answer, instead);
-            if (answer.Action == null) return;
             Try("One verdict was not learned", () =>
             {
-                var decision = (MimicDecision)answer.Local ?? AsOwnDecision(answer);
-                if (approves) Companion.Approve(decision);
-                else Companion.Reject(decision, instead);
+                var own = answer.Action == null ? null : (MimicDecision)answer.Local;
+                if (own != null) Companion.Judge(own, approves, instead);
+                else if (answer.State != null)
+                    Companion.JudgeValue(Restored(answer.State), answer.Value ?? answer.DoneInstead, approves, instead);
             });
-        }
-
-        MimicDecision AsOwnDecision(Answer live)
-        {
-            var decision = Companion.Decide(Restored(live.State), Judging);
-            Companion.EndEpisode(Judging);
-            decision.Action = live.Action;
-            return decision;
         }
 
         T Track<T>(T reply) where T : Reply
