@@ -76,6 +76,8 @@ def test_a_game_with_the_add_on(project, stand_in):
     walking = [*placed, "velocity", "is_on_floor", "is_on_wall"]
     assert [list(line["state"]) for line in lines[:4]] == [rigid, walking, rigid, placed]
 
+    assert seen["kept"] == [[{}] * 4, ["health"]]
+
     assert seen["resumed"] == [
         *("removed", "asked when closed", "then freed", "closed", "then freed", "freed", "freed outside the tree"),
         *("controller", "controller's sync"),
@@ -96,6 +98,9 @@ def test_a_game_with_the_add_on(project, stand_in):
     assert (seen["hung"], seen["recovered"]) == ([False, "Build", False, "Heal"], ["Build", "Hide"])
     assert seen["judged_live"] == "Sing"
     assert seen["told"] == {"type": "did", "decision": 8, "action": "Build"}
+    approved = {"state": {"far": "Infinity", "health": 5}, "action": {"fire": True, "turn": 0.5}}
+    assert seen["judged"] == [{"type": "verdict", "verdict": "approve", **approved}, None, "Wait"]
+    assert seen["left"] == [3, False] and "Exponent" not in printed
     assert seen["discarding"] == ["Heal", "Dance", "Heal", 11] and not seen["kept_after_changeovers"]
     assert seen["late_file"] == ["Heal", 11]
 

@@ -13,6 +13,7 @@ signal problem(text)
 ## The newest version of the file that this can read.
 const VERSION = 2
 
+const IS_MIMICS_OWN = true
 const AGAIN = " Export it again from Mimic."
 const LEARNING = "mimic_learning_godot3.gd"
 const NO_LEARNING = "To learn or to explain, the runtime needs the rest of the add-on's scripts beside it."
@@ -53,6 +54,8 @@ enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 
 ## What the companion should do.
 class Decision:
+	const IS_MIMICS_OWN = true
+
 	## Null if every action that it knows is barred or not allowed.
 	var action = null
 	## The action in the shape that the game sent, with vectors as vectors.
@@ -2389,8 +2392,11 @@ func _members(value):
 	return {}
 
 
+# An answer or a runtime that the game keeps in a variable is no part of its state.
 func _variables(object):
 	var variables = {}
+	if "IS_MIMICS_OWN" in object:
+		return variables
 	for property in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
 			variables[property.name] = object.get(property.name)

@@ -44,6 +44,8 @@ class Answer:
 	## Emitted once, never before the call has returned.
 	signal answered(answer)
 
+	const IS_MIMICS_OWN = true
+
 	var done = false
 	var action = null
 	## The action in the shape that the game sent, with vectors as vectors.
@@ -909,8 +911,11 @@ func _members(value):
 	return {}
 
 
+# An answer or a runtime that the game keeps in a variable is no part of its state.
 func _variables(object):
 	var variables = {}
+	if "IS_MIMICS_OWN" in object:
+		return variables
 	for property in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
 			variables[property.name] = object.get(property.name)

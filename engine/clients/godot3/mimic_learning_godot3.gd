@@ -479,6 +479,14 @@ func judge(state, action, approves, instead):
 		_add(state, wanted, VERDICT_AGENT, NAN)
 
 
+# A verdict on an action that it did not choose. The state and the action are as the game would give them.
+func judge_value(state, action, approves, instead):
+	var values = read(state)
+	var text = taught(action)
+	if text != "" and values.count(null) < values.size():
+		judge(values, text, approves, instead)
+
+
 func verdict_of(values, approves, action, instead):
 	return {"state": kept(values), "approves": approves, "action": action, "instead": instead}
 

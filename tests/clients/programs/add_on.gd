@@ -5,6 +5,12 @@ extends SceneTree
 const LooseClient = preload("res://mimic.gd")
 const LooseCompanion = preload("res://mimic_companion.gd")
 
+
+class Keeper:
+	var health = 1
+	var kept = []
+
+
 var seen = {}
 var port = int(OS.get_environment("MIMIC_PORT"))
 
@@ -12,7 +18,7 @@ var port = int(OS.get_environment("MIMIC_PORT"))
 func _initialize():
 	create_timer(20).timeout.connect(quit)
 	await process_frame
-	for part in [nodes_and_agents, awaits, unusable_states, changing_over, hanging, discarding, overlays]:
+	for part in [nodes_and_agents, awaits, unusable_states, changing_over, hanging, judging, discarding, overlays, leaving]:
 		await part.call()
 	print(JSON.stringify(seen))
 	quit()
@@ -49,6 +55,13 @@ func nodes_and_agents():
 	companion.open("res://companion.json")
 	companion.decide({"health": 1}, {"agent": plain})
 	seen.agent_references = plain.get_reference_count()
+	var keeper = Keeper.new()
+	var mimic = shipped()
+	keeper.kept = [companion, companion.decide(keeper), client.ask(keeper), mimic.ask(keeper)]
+	var learner = LooseCompanion.new()
+	learner.pair(keeper, "Wait")
+	seen.kept = [JSON.parse_string(client.written_state(keeper).text).kept, learner.features]
+	mimic.free()
 	client.free()
 	for node in nodes:
 		node.free()
@@ -137,8 +150,7 @@ func hanging():
 	var server = TCPServer.new()
 	server.listen(0, "127.0.0.1")
 	var mimic = shipped()
-	mimic.client_options = {"port": server.get_local_port()}
-	mimic.connection = MimicController.Connection.ALWAYS
+	mimic.client_options["port"] = server.get_local_port()
 	while not server.is_connection_available():
 		await process_frame
 	var link = server.take_connection()
@@ -172,8 +184,66 @@ func hanging():
 	mimic.queue_free()
 
 
+# A controller with no file, and the host's end of its connection.
+func attached(server):
+	var mimic = MimicController.new()
+	mimic.answer_timeout = INF
+	mimic.client_options = {"port": server.get_local_port()}
+	added(mimic)
+	while not server.is_connection_available():
+		await process_frame
+	var link = server.take_connection()
+	link.put_data('{"type": "welcome", "acked": 0}\n'.to_utf8_buffer())
+	while not mimic.is_live():
+		await process_frame
+	return [mimic, link]
+
+
+# Verdicts on actions that the game's own companion did not choose.
+func judging():
+	var server = TCPServer.new()
+	server.listen(0, "127.0.0.1")
+	var ends = await attached(server)
+	var mimic = ends[0]
+	var live = mimic.ask({"health": 5, "far": INF})
+	var reply = {"type": "decision", "id": 1, "decision": 1, "action": "true|0.5", "value": {"fire": true, "turn": 0.5}}
+	ends[1].put_data((JSON.stringify(reply) + "\n").to_utf8_buffer())
+	await live.answered
+	mimic.approve(live)
+	seen.judged = [JSON.parse_string(mimic.save_learned().split("\n")[-2])]
+	mimic.connection = MimicController.Connection.NEVER
+	mimic.forget_learned()
+	var none = mimic.ask({"mana": 1})
+	mimic.did(none, "Wait")
+	mimic.approve(none)
+	seen.judged.append_array([none.action, mimic.ask({"mana": 1}).action])
+	ends[1].disconnect_from_host()
+	mimic.queue_free()
+	await frames(2)
+
+
+# A scene ends its episode on its way out, and the next one connects once that is stored.
+func leaving():
+	var server = TCPServer.new()
+	server.listen(0, "127.0.0.1")
+	var ends = await attached(server)
+	var link = ends[1]
+	root.remove_child(ends[0])
+	ends[0].episode({"outcome": 3})
+	ends[0].free()
+	var sent = ""
+	while not '"episode"' in sent:
+		await process_frame
+		sent += link.get_utf8_string(link.get_available_bytes())
+	link.put_data('{"type": "ack", "seq": 1}\n'.to_utf8_buffer())
+	ends = await attached(server)
+	link.poll()
+	seen.left = [JSON.parse_string(sent.split("\n")[1]).outcome, link.get_status() == StreamPeerTCP.STATUS_CONNECTED]
+
+
 func discarding():
 	var mimic = added(MimicController.new())
+	mimic.learning_budget = 0
 	mimic.connection = MimicController.Connection.NEVER
 	seen.discarding = []
 	mimic.pair({"health": 90}, "Build", {"agent": "Bob"})

@@ -43,6 +43,8 @@ class _Answer:
 	## Emitted once, never before the call has returned.
 	signal answered(answer: _Answer)
 
+	const IS_MIMICS_OWN: bool = true
+
 	var done: bool = false
 	var action: Variant = null
 	## The action in the shape that the game sent, with vectors as vectors.
@@ -918,8 +920,11 @@ func _members(value: Variant) -> Dictionary:
 	return {}
 
 
+# An answer or a runtime that the game keeps in a variable is no part of its state.
 func _variables(object: Object) -> Dictionary:
 	var variables: Dictionary = {}
+	if "IS_MIMICS_OWN" in object:
+		return variables
 	for property: Dictionary in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
 			variables[property.name] = object.get(property.name)

@@ -7,6 +7,9 @@ extends RefCounted
 ## Emitted once, and never before the call has returned. Await or connect it in the call's frame.
 signal answered(answer: MimicAnswer)
 
+## It is left out of a state.
+const IS_MIMICS_OWN: bool = true
+
 ## Whether the reply has come. Without Mimic, it has by the time that the call returns.
 var done: bool = false
 ## The action as text, or null.
@@ -32,6 +35,9 @@ var is_live: bool = false
 var _reply: RefCounted = null
 var _decision: RefCounted = null
 var _state: RefCounted = null
+# For a verdict on an answer with no action: what the companion did, and the state's values.
+var _done_instead: Variant = null
+var _members: Dictionary = {}
 
 
 func _fill(source: RefCounted) -> void:
@@ -45,9 +51,13 @@ func _announce(itself: MimicAnswer) -> void:
 	answered.emit(itself)
 
 
-# A verdict on this answer, as a message of the protocol.
-func _verdict(verdict: String, instead: Variant) -> Dictionary:
-	return {"type": "verdict", "verdict": verdict, "state": _state, "action": value, "instead": instead}
+func _judged_action() -> Variant:
+	return _done_instead if action == null else value
+
+
+# Godot warns of the exponent that the client writes for INF. The other overflows quietly.
+func _asked_state() -> Variant:
+	return _members if _state == null else JSON.parse_string(str(_state.get("text")).replace("1e999", "1e309"))
 
 
 func _get_explanation() -> String:

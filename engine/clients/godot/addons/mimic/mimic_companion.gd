@@ -12,6 +12,7 @@ signal problem(text: String)
 ## The newest version of the file that this can read.
 const VERSION: int = 2
 
+const IS_MIMICS_OWN: bool = true
 const AGAIN: String = " Export it again from Mimic."
 const LEARNING: String = "mimic_learning.gd"
 const NO_LEARNING: String = "To learn or to explain, the runtime needs the rest of the add-on's scripts beside it."
@@ -52,6 +53,8 @@ enum Source { LEARNER, STAND_IN, DESIGNER, STRUCK }
 
 ## What the companion should do.
 class _Decision:
+	const IS_MIMICS_OWN: bool = true
+
 	## Null if every action that it knows is barred or not allowed.
 	var action: Variant = null
 	## The action in the shape that the game sent, with vectors as vectors.
@@ -2397,8 +2400,11 @@ func _members(value: Variant) -> Dictionary:
 	return {}
 
 
+# An answer or a runtime that the game keeps in a variable is no part of its state.
 func _variables(object: Object) -> Dictionary:
 	var variables: Dictionary = {}
+	if "IS_MIMICS_OWN" in object:
+		return variables
 	for property: Dictionary in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and not property.name.begins_with("_"):
 			variables[property.name] = object.get(property.name)

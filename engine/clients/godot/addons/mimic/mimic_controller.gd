@@ -24,7 +24,7 @@ enum Connection {
 	NEVER, ## Open no socket.
 }
 
-const _Client := preload("mimic.gd")
+const _Client := preload("mimic_link.gd")
 const _Companion := preload("mimic_companion.gd")
 
 const GROUP: StringName = &"mimic_controllers"
@@ -32,7 +32,6 @@ const _PAIR_OPTIONS: Array[String] = ["agent", "t", "role", "context"]
 const _ASK_OPTIONS: Array[String] = ["agent", "t", "allowed", "learner"]
 const _QUIET_MILLISECONDS: int = 5000
 const _PROBLEMS_AT_ONCE: int = 5
-const _LONGEST_FRAME_SECONDS: float = 0.1
 
 ## A companion that Mimic exported. If you change it in play, what was learned in the game is kept.
 @export_file("*.json") var companion_file: String = "":
@@ -60,20 +59,11 @@ const _LONGEST_FRAME_SECONDS: float = 0.1
 
 @export_group("Mimic")
 ## When it looks for Mimic.
-@export var connection: Connection = Connection.DEBUG_BUILDS:
-	set(mode):
-		connection = mode
-		_disconnect()
+@export var connection: Connection = Connection.DEBUG_BUILDS
 ## The IP address of the computer that runs Mimic.
-@export var host: String = "127.0.0.1":
-	set(address):
-		host = address
-		_disconnect()
+@export var host: String = "127.0.0.1"
 ## The port that Mimic listens on. The environment variable MIMIC_PORT overrides it.
-@export_range(1, 65535) var port: int = _Client.DEFAULT_PORT:
-	set(number):
-		port = number
-		_disconnect()
+@export_range(1, 65535) var port: int = _Client.DEFAULT_PORT
 ## How long an ask waits for Mimic. After that the game answers by itself, until Mimic replies.
 @export_range(0.05, 10.0, 0.05, "or_greater", "suffix:s") var answer_timeout: float = 0.5
 ## Whether Mimic sends its reason with each answer. A [MimicOverlay] turns this on.
@@ -84,6 +74,8 @@ const _LONGEST_FRAME_SECONDS: float = 0.1
 @export var client_options: Dictionary = {}
 
 var _client: _Client
+# What the client was made with.
+var _client_settings: Array = []
 var _companion: _Companion
 # For each ask that Mimic has yet to answer: its options and when it was made, by its MimicAnswer.
 var _in_flight: Dictionary = {}
@@ -121,12 +113,11 @@ func _process(_delta: float) -> void:
 
 func _exit_tree() -> void:
 	_follow_pause(false)
-	_answer_in_flight()
 
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
-		_answer_in_flight()
+		_disconnect()
 
 
 ## In this state, the player did this. A state is a dictionary or an object. [param more] may hold
@@ -167,6 +158,7 @@ func ask(state: Variant, more: Dictionary = {}) -> MimicAnswer:
 
 ## What the companion went on to do.
 func did(answer: MimicAnswer, action: Variant) -> void:
+	answer._done_instead = action
 	if answer._decision != null:
 		_companion.did(answer._decision as _Companion.Decision, action)
 	if answer._reply != null and _client != null:
@@ -203,8 +195,8 @@ func scene(t: float, entities: Variant = null, image: Variant = null) -> void:
 ## Await this to go on once every pair so far is learned. Without Mimic, it learns them in the call.
 func synchronize() -> Signal:
 	_start()
-	while not is_live() and _companion.learn(learning_budget):
-		pass
+	if not is_live():
+		_companion.learn(INF)
 	if _client == null or _is_silent():
 		return (Engine.get_main_loop() as SceneTree).process_frame
 	return _client.synchronize().answered
@@ -243,6 +235,10 @@ func forget_learned() -> void:
 func _start() -> void:
 	if _companion == null:
 		_open_companion()
+	var settings: Array = [_may_connect(), host, port, client_options]
+	if settings != _client_settings:
+		_client_settings = settings.duplicate(true)
+		_disconnect()
 	if _client == null and _may_connect():
 		var given: String = OS.get_environment("MIMIC_PORT")
 		var options: Dictionary = {"host": host, "port": given.to_int() if given.is_valid_int() else port}
@@ -268,10 +264,13 @@ func _may_connect() -> bool:
 
 
 func _disconnect() -> void:
-	if _client != null:
-		_answer_in_flight()
-		_client.queue_free()
-		_client = null
+	if is_instance_valid(_client):
+		_client.abandon()
+	_client = null
+	_overdue = null
+	for answer: MimicAnswer in _in_flight.keys():
+		_settle(answer)
+		_announce_next_frame(answer)
 
 
 func _is_silent() -> bool:
@@ -281,7 +280,7 @@ func _is_silent() -> bool:
 # The client sends and receives only between frames, so one long frame is not held against Mimic.
 func _time_asks() -> void:
 	var now: int = Time.get_ticks_usec()
-	_seconds += minf((now - _last_frame_at) / 1e6, _LONGEST_FRAME_SECONDS)
+	_seconds += minf((now - _last_frame_at) / 1e6, _Client.LONGEST_FRAME_SECONDS)
 	_last_frame_at = now
 	for answer: MimicAnswer in _in_flight.keys():
 		if not _is_silent():
@@ -305,6 +304,7 @@ func _decide(answer: MimicAnswer, state: Variant, more: Dictionary) -> void:
 	answer._fill(decision)
 	if decision.action == null:
 		answer.reason = answer.explanation
+		answer._members = _companion._state_members(state).duplicate(true)
 
 
 func _on_reply(reply: _Client.Answer, answer: MimicAnswer) -> void:
@@ -323,19 +323,11 @@ func _settle(answer: MimicAnswer) -> void:
 	var more: Dictionary = _in_flight[answer]
 	_in_flight.erase(answer)
 	if reply.decision == null and reply.state_json != null and not is_live():
-		_decide(answer, JSON.parse_string(reply.state_json.text), more)
+		_decide(answer, answer._asked_state(), more)
 		return
 	answer.is_live = true
 	answer.reason = "" if reply.reason == null else str(reply.reason)
 	answer._fill(reply)
-
-
-func _answer_in_flight() -> void:
-	if is_instance_valid(_client):
-		_client.close()
-	for answer: MimicAnswer in _in_flight.keys():
-		_settle(answer)
-		_announce_next_frame(answer)
 
 
 # The scene tree emits the answer's signal, so an await resumes even if this node is gone by then.
@@ -350,32 +342,23 @@ func _pass_on(answer: MimicAnswer) -> void:
 	answered.emit(answer)
 
 
-# A verdict teaches the game's own companion, and Mimic too, now or when it connects.
+# A verdict teaches the game's own companion, and Mimic too, now or when it connects. The one that did not answer is
+# given the action's value, since the two may write its parts in different orders.
 func _judge(verdict: String, answer: MimicAnswer, instead: Variant) -> void:
-	if answer.is_live and _client != null:
-		if verdict == "approve":
-			_client.approve(answer._reply as _Client.Answer)
-		else:
-			_client.reject(answer._reply as _Client.Answer, instead)
-	elif answer.action == null:
+	var action: Variant = answer._judged_action()
+	if action == null:
 		_report("There is nothing to %s: the answer has no action." % verdict)
-	elif _client != null and answer._state != null:
-		_client.send(_with_character(answer._verdict(verdict, instead)))
-	if answer.action == null:
 		return
-	var decision: _Companion.Decision = _as_own_decision(answer) if answer.is_live else answer._decision
-	if verdict == "approve":
-		_companion.approve(decision)
-	else:
-		_companion.reject(decision, instead)
-
-
-func _as_own_decision(live: MimicAnswer) -> _Companion.Decision:
-	var state: Variant = JSON.parse_string(live._reply.get("state_json").text)
-	var decision: _Companion.Decision = _companion.decide(state, {"agent": self})
-	_companion.end_episode(self)
-	decision.action = live.action
-	return decision
+	if _client != null and answer.is_live:
+		_client._judge(verdict, answer._reply as _Client.Answer, instead)
+	elif _client != null and answer._state != null:
+		var message: Dictionary = {"type": "verdict", "verdict": verdict, "state": answer._state, "action": action}
+		message["instead"] = instead
+		_client.send(_with_character(message))
+	if answer.action != null and not answer.is_live:
+		_companion._judge(answer._decision as _Companion.Decision, verdict == "approve", instead)
+	elif _companion._can_learn():
+		_companion._learning.judge_value(answer._asked_state(), action, verdict == "approve", instead)
 
 
 func _with_character(fields: Dictionary) -> Dictionary:

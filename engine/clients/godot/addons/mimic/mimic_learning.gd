@@ -478,6 +478,14 @@ func judge(state: Array, action: String, approves: bool, instead: Variant) -> vo
 		_add(state, wanted, VERDICT_AGENT, NAN)
 
 
+# A verdict on an action that it did not choose. The state and the action are as the game would give them.
+func judge_value(state: Variant, action: Variant, approves: bool, instead: Variant) -> void:
+	var values: Array = read(state)
+	var text: String = taught(action)
+	if text != "" and values.count(null) < values.size():
+		judge(values, text, approves, instead)
+
+
 func verdict_of(values: Array, approves: bool, action: String, instead: String) -> Dictionary:
 	return {"state": kept(values), "approves": approves, "action": action, "instead": instead}
 
