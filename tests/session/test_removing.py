@@ -9,9 +9,11 @@ from typer.testing import CliRunner
 from mimica import Session
 from mimica.cli import app
 from mimica.data.bookmarks import Bookmark
-from mimica.data.pair_table import Mark
+from mimica.data.pair_table import Mark, Pair
+from mimica.data.play_events import FollowPosition, RefusedLine
 from mimica.export import export
 from mimica.util.errors import MimicError
+from mimica.util.files import fingerprint
 from tests.live import Wire, rows, serving
 from tests.made import differing_decisions
 from tests.made_momentum import flights
@@ -273,3 +275,17 @@ def test_a_host_reads_states_by_the_logs_that_are_in_its_session_now(tmp_path):
         game.teach([({"d": [2, 2]}, "Walk")]), session.catch_up()
     assert session.companion.feature_names == ("d.x", "d.y") and not session.history.refused
     assert not differing_decisions(session)
+
+
+@pytest.mark.parametrize("earlier", [0, 1], ids=["first", "after a log"])
+def test_a_followed_log_goes_and_comes_back_though_no_event_marks_the_start_of_its_run(logs, earlier):
+    session, size = Session(), logs[2].stat().st_size
+    for log in logs[:earlier]:
+        session.import_log(log)
+    with logs[2].open("rb") as file:
+        place = FollowPosition(str(logs[2]), size, len(FRIDAY), fingerprint(file, size))
+    session.history.apply([*(Pair(*each) for each in FRIDAY), RefusedLine("fri.jsonl", 3, "bad_json", "bad"), place])
+    assert session.sources()[-1].skipped == 1
+    session.remove_log("live run 1")
+    assert session.history.refused_count == 0
+    assert session.import_log(logs[2]) == ["live run 1 had been removed, and is back."]

@@ -57,8 +57,8 @@ class History:
         self.removed = NOTHING_REMOVED
         self.runs: dict[tuple[int, int], float | None] = {}
         """When each live run began, by how many pairs and decisions were stored before it."""
-        self.run = ""
-        """The key of the latest."""
+        self.run = run_key(0, 0)
+        """The key of the latest. One that no `RunStarted` marks begins with the session, or after a log."""
         self._tour: list[Bookmark] = []
         self._kept: list[Event] = []
         self._starts: list[tuple[int, int, int]] = []
@@ -195,6 +195,7 @@ class History:
         self.change_log.apply(step, whole.extent)
         if isinstance(step, LogImported):
             self.stored.note_import(whole.count - step.pairs, whole.count)
+            self.run = run_key(whole.count, len(self.stored.decisions))
             if self._left:
                 self._left.note_import(recording.count - step.pairs, recording.count)
         elif isinstance(step, SourceChange) and step.rows:
