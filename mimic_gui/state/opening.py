@@ -83,8 +83,8 @@ def open_document(
     session.store_at(locations.new_session_path(tables))
     if others := locations.existing_session_paths(tables):
         notes.append(
-            f"{table.name} begins like a log that you gave verdicts on, but is neither that log nor a longer copy "
-            f"of it. Those verdicts stay in {others[0]}."
+            f"{table.name} begins like a log that you gave verdicts on, but does not read as that log or a longer "
+            f"copy of it. Those verdicts stay in {others[0]}."
         )
     document.notes = notes
     return document

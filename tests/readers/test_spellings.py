@@ -9,7 +9,7 @@ import pytest
 
 from mimica import Session
 from mimica.data.values import flatten
-from mimica.readers import read_log
+from mimica.readers import read_log, read_table
 from mimica.readers.column_choices import ColumnChoices
 from mimica.session.mapping_changes import mapping_change_for
 from mimica.util.errors import MimicError
@@ -72,10 +72,12 @@ def test_a_savetxt_header_that_a_spreadsheet_saved_again_still_names_the_action(
     assert pairs_of(read('sep=,\n"# action","x"\n"0","5"\n')) == [({"x": 5}, "0")]
 
 
-def test_a_savetxt_log_joins_a_session_that_kept_the_mark_in_a_name(imported):
+def test_a_savetxt_log_joins_a_session_that_kept_the_mark_in_a_name(imported, tmp_path):
     session = imported('"# x",action\n1,0\n2,1\n')
     imported(savetxt([[3, 0], [4, 1]], header="x,action", delimiter=",", fmt="%d"), session, "later")
     assert session.companion.whole.by_name["# x"].data.tolist() == [1, 2, 3, 4]
+    states, _ = read_table(tmp_path / "later").to_states(session.companion.features)
+    assert states.by_name["# x"].data.tolist() == [3, 4]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
 from mimica.data.actions import NO_KEY, ActionSchema, max_part_count
 from mimica.data.characters import MAX_CHARACTERS
 from mimica.data.column_mapping import ColumnMapping, Cuts
-from mimica.data.column_names import find_columns, folded
+from mimica.data.column_names import find_columns, folded, uncommented
 from mimica.data.episode_flags import ends_and_starts, evident_flags, with_episodes
 from mimica.data.events import SkippedLine
 from mimica.data.inference import BLANKS
@@ -291,8 +291,8 @@ class Table:
         self._require_rows(len(self.lines))
         categories = {f.name for f in features if f.kind is Kind.CATEGORY}
         names = [f.name for f in features]
-        by_folded = {folded(name): column for name, column in self.pairs.by_name.items()}
-        found = {name: self.pairs.by_name.get(name, by_folded.get(folded(name))) for name in names}
+        by_folded = {folded(uncommented(name)): column for name, column in self.pairs.by_name.items()}
+        found = {name: self.pairs.by_name.get(name, by_folded.get(folded(uncommented(name)))) for name in names}
         present = {name: column for name, column in found.items() if column is not None}
         absent = [name for name in names if name not in present]
         if features and not present:

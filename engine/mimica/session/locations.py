@@ -165,7 +165,13 @@ def session_of(tables: Tables) -> Session | None:
         found = [(earlier_import(table.data, imports, table.sha256), len(table.data)) for table in tables.read]
         if all(earlier and earlier.size == size for earlier, size in found):
             return session
-        if continued is None and all(not e or e.size == size or e.sha256 not in outgrown for e, size in found):
+        # An earlier Mimic may have read the header otherwise.
+        are_alike = all(
+            not e or table.with_keys(e.action).has_columns(e.action)
+            for (e, _), table in zip(found, tables.read, strict=True)
+        )
+        continues = all(not e or e.size == size or e.sha256 not in outgrown for e, size in found)
+        if continued is None and are_alike and continues:
             continued = session
     return continued
 

@@ -26,3 +26,15 @@ def test_a_sessions_first_log_comes_back_only_when_it_is_opened_by_name(tmp_path
     open_document(Request(first), {}, silent).change(lambda session: session.import_log(second) and None)
     assert logs_on_opening(Request(first), "0.jsonl") == logs_on_opening(Request(first, is_recent=True)) == ["1.jsonl"]
     assert logs_on_opening(Request(first)) == ["0.jsonl", "1.jsonl"]
+
+
+def test_a_grown_log_whose_header_was_once_read_as_a_pair_opens_in_a_new_session(tmp_path, monkeypatch):
+    (log := tmp_path / "play.csv").write_text(",0,1\n0,5,1\n1,6,0\n")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("mimica.readers.layout._is_header", lambda *_: False)
+        old = open_document(Request(log, ask="never"), {}, silent)
+        old.change(lambda session: session.add_rule("never", "0") and None)
+        old.session.close()
+    log.write_text(log.read_text() + "2,7,1\n")
+    new = open_document(Request(log, ask="never"), {}, silent)
+    assert new.session.history.pair_count == 3 and new.notes[-1].endswith(f"stay in {old.session.path}.")
