@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from msgspec.structs import replace
 
 from mimica import MimicError, Session
+from mimica.data.events import LogImported
 from mimica.data.pair_table import Mark
 from mimica.readers.teaching_file import read_teaching
 from tests.live import Wire, run, serving
@@ -101,6 +103,45 @@ def test_verdicts_on_shared_ranges_return_when_the_action_is_chosen_again(folder
     session.choose_columns(action=["offset"])
     session.choose_columns(action=["action"])
     assert actions_of(session) == before and len(session.verdicts) == 1
+
+
+@pytest.mark.parametrize("ranges", [0, 5])
+def test_asking_for_the_same_ranges_with_each_log_sets_no_verdict_aside(folder, ranges):
+    session = imported(lap(folder / "a.csv", 0, 50), ranges=ranges)
+    session.approve({"offset": 0.1}, top := actions_of(session)[-1], reach="state")
+    session.import_log(lap(folder / "b.csv", 5, 50), ranges=ranges)
+    assert session.classify({"offset": 0.1}) == top
+    session.import_log(folder / "b.csv", ranges=3)
+    assert len(session.summary().actions) == 3
+
+
+@pytest.mark.parametrize("ranges", [None, 7])
+def test_ranges_stay_if_the_session_does_not_say_how_many_were_asked_for(folder, ranges):
+    events = imported(lap(folder / "a.csv", 0, 100), ranges=7).history.events
+    session = Session()
+    session.history.apply(replace(each, ranges=None) if isinstance(each, LogImported) else each for each in events)
+    before = set(actions_of(session))
+    session.import_log(lap(folder / "b.csv", 0.5, 100), ranges=ranges)
+    assert set(actions_of(session)) == before and len(before) == 7
+
+
+def test_a_verdict_on_a_range_does_not_hold_where_the_action_is_an_axis(folder, tmp_path):
+    ranged = imported(log := lap(folder / "a.csv", 0, 100), ranges=5)
+    ranged.approve({"offset": 0.1}, top := actions_of(ranged)[-1], reach="state")
+    ranged.save_teaching(tmp_path / "verdicts.jsonl")
+    (session := imported(log)).merge_teaching(tmp_path / "verdicts.jsonl", "mine")
+    session.approve({"offset": 0.2}, 0.9, reach="state")
+    on_range, on_number = session.check()
+    assert f"“{top}”, but the action here is a number" in on_range.reason and not on_range.is_learned
+    assert on_number.reason is None
+
+
+def test_an_action_keeps_its_name_when_a_later_log_shows_that_it_is_a_set_of_keys(folder):
+    session = imported(write_log(folder / "a.jsonl", [({"x": 1}, ["W", "A"]), ({"x": 2}, ["S", "D"])]))
+    session.choose_columns(action_names={"W|A": "Veer"})
+    session.import_log(write_log(folder / "b.jsonl", [({"x": 3}, ["W"])]))
+    answer = session.classify({"x": 1}, "knn")
+    assert (answer, session.companion.label(answer)) == ("A|W", "Veer")
 
 
 def test_no_ranges_means_none_for_later_logs_too(folder):

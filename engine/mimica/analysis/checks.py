@@ -35,7 +35,7 @@ def check(
     for place, verdict in enumerate(verdicts := companion.config.verdicts_in_effect):
         progress("Checking the verdicts", place / len(verdicts))
         reason = lost_features_reason(verdict, companion, latest) or why_broken(verdict, companion)
-        is_learned = all(
+        is_learned = not _is_about_nothing(verdict, companion) and all(
             _obeys(own, each.output, each.base_model(learner).decide(each.prepare_state(own.state, learner)).action)
             for each, own in _by_output(verdict, companion)
         )
@@ -79,6 +79,11 @@ def lost_features_reason(directive: Directive, companion: Companion, latest: Lat
 
 def why_broken(verdict: Verdict, companion: Companion, learners: Sequence[str] = ALWAYS_TRAINED) -> str | None:
     """Why some learner's companion disobeys a verdict in its own state. None if all obey it."""
+    if _is_about_nothing(verdict, companion):
+        return (
+            f"It names “{verdict.action}”, but the action here is a number, so it changes nothing. Remove it and give "
+            "it again."
+        )
     for each, own in _by_output(verdict, companion):
         active = each.directives.active(each.prepare_state(own.state))
         if active and active[-1].directive.id == own.id:
@@ -88,6 +93,17 @@ def why_broken(verdict: Verdict, companion: Companion, learners: Sequence[str] =
             if not (has_amount and _obeys(own, each.output, decision.action)):
                 return _reason(own, decision)
     return None
+
+
+def _is_about_nothing(verdict: Verdict, companion: Companion) -> bool:
+    """Whether it names only words, such as another session's ranges, where there are only axes.
+
+    Such words may be another character's actions.
+    """
+    layout = companion.layout
+    if companion.rows.is_subset or "" in layout.output_names:
+        return False
+    return not any(output.named(action) for output in layout.outputs.values() for action in verdict.actions_named)
 
 
 def _by_output(verdict: Verdict, companion: Companion) -> list[tuple[Companion, Verdict]]:

@@ -32,8 +32,15 @@ class Labels:
     def _given(self) -> dict[str, str]:
         return dict(self.names)
 
+    @cached_property
+    def _respelled(self) -> dict[str, str]:
+        """The names by how their actions are written now. Later play can show that a list is a set of held keys."""
+        layout = self.layout
+        whole = (each for each in self.names if not (layout.is_word(each[0]) or layout.setting(each[0])))
+        return {} if layout.is_plain else {layout.text(layout.cells(action)): name for action, name in whole}
+
     def __call__(self, action: str) -> str:
-        if given := self._given.get(action):
+        if given := self._given.get(action) or self._respelled.get(action):
             return given
         label = action_label(action, self.columns) if self.layout.is_plain else self._by_parts(action)
         # An action may have been recorded under this name while no other had it, as between an undo and a redo.

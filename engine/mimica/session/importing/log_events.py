@@ -21,7 +21,7 @@ from mimica.session.history import History
 from mimica.session.importing.action_order import in_order, objects_in_order
 from mimica.session.importing.layouts import require_same_layout
 from mimica.session.importing.one_log import NOTHING_ADDED, earlier_import, import_events, spelled_as
-from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, stored_cuts
+from mimica.session.importing.shared_ranges import better_ranges, pooled_cuts, ranges_asked_for, stored_cuts
 from mimica.session.importing.sources import Tables, left_out
 from mimica.session.mapping_changes import mapping_change_for
 from mimica.util.errors import MimicError
@@ -74,10 +74,12 @@ def imports_of(tables: Tables, choices: ColumnChoices, history: History) -> tupl
         history.apply(events)
     # Another action for a log that is in the session already is a change to the session.
     rechosen = largest.find(choices.action) if earlier_import(largest.data, before.imports, largest.sha256) else ()
+    rechosen = () if set(rechosen) == set(largest.find(leading.action)) else rechosen
+    has_ranges = is_first or (not rechosen and choices.ranges == ranges_asked_for(before))
     details = msgspec.structs.replace(
         _with_own_choices(_by_name(choices, largest), largest, leading) if is_first else _by_name(choices, largest),
-        action=() if set(rechosen) == set(largest.find(leading.action)) else rechosen,
-        ranges=None if is_first else choices.ranges,
+        action=rechosen,
+        ranges=None if has_ranges else choices.ranges,
     )
     if character and _is_free(character, details, before):
         details = msgspec.structs.replace(details, character_column=character)

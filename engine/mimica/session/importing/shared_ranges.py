@@ -45,11 +45,22 @@ def usual_mapping(history: History) -> ColumnMapping:
     return next((imported.recut for imported in reversed(history.imports) if imported.recut), ColumnMapping())
 
 
+def ranges_asked_for(history: History) -> int | None:
+    """How many ranges a session's first log was read with, unless the action has been chosen otherwise since."""
+    if not history.imports or history.change_log.config().mapping.actions_key != usual_mapping(history).actions_key:
+        return None
+    if (first := history.imports[0]).ranges is None and (first.cuts or not history.recording.shape.fields):
+        return max((len(cuts) + 1 for _, cuts in first.cuts), default=0)  # Format 4 does not store the number.
+    return first.ranges
+
+
 def better_ranges(history: History) -> ColumnMapping | None:
     """Ranges that suit all of a session's logs, if it has others and nothing depends on those."""
     imports = history.imports
     if len(imports) < 2 or sum(imported.pairs for imported in imports) != history.pair_count or _are_in_use(history):
         return None
+    if imports[0].cuts and not imports[0].ranges:
+        return None  # Format 4 does not say how many were asked for.
     pairs, stored = history.recording.pairs(), stored_cuts(history)
     if not (stored or imports[0].ranges) or (measured := _measurements(pairs)) is None:
         return None
