@@ -102,7 +102,7 @@ def test_a_game_with_the_add_on(project, stand_in):
     assert seen["judged"] == [{"type": "verdict", "verdict": "approve", **approved}, None, "Wait"]
     assert seen["left"] == [3, False] and "Exponent" not in printed
     assert seen["discarding"] == ["Heal", "Dance", "Heal", 11] and not seen["kept_after_changeovers"]
-    assert seen["late_file"] == ["Heal", 11]
+    assert seen["late_file"] == ["Heal", 11] and seen["freed"] == [0, True]
 
     assert seen["overlays"] == ["[b]Run[/b]", "Build"]
     assert seen["feet"] == [[200, 300 - 32], [480, 300]]

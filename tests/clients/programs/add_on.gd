@@ -257,7 +257,9 @@ func discarding():
 	seen.discarding.append_array([mimic.ask({"health": 15}).action, mimic.save_learned().count('"state"')])
 	mimic.companion_file = "res://companion.json"
 	seen.late_file = [mimic.ask({"health": 15}).action, mimic.save_learned().count('"shipped"')]
+	var kept = mimic.ask({"health": 15})
 	mimic.free()
+	seen.freed = [kept._decision.companion.save_learned().count('"state"'), "health" in kept.explanation]
 
 
 func overlays():

@@ -118,6 +118,8 @@ func _exit_tree() -> void:
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
 		_disconnect()
+		# Godot never frees an answer that a node was awaiting when it was freed, and the answer holds the companion.
+		max_pairs = 0
 
 
 ## In this state, the player did this. A state is a dictionary or an object. [param more] may hold
