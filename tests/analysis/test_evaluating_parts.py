@@ -94,3 +94,27 @@ def test_an_axis_that_trembles_across_a_boundary_is_not_queued():
     assert not [
         each for each in review(session.companion, session.timeline(), "knn") if each.reason in (MISTAKE, "flicker")
     ]
+
+
+def test_to_bar_what_the_player_did_does_not_make_a_guess_look_learned():
+    rng = np.random.default_rng(0)
+    noise = [({"x": rng.random()}, str(rng.choice(list("ABC"))), bool(rng.integers(2))) for _ in range(300)]
+    session = session_of([(state, move) for state, move, _ in noise])
+    session.add_rule("never", "A")
+    result, done = Holdout(session.companion).evaluate("knn"), [move for _, move, _ in noise[240:]]
+    assert result.baselines["majority"].accuracy == (done.count("A") + max(map(done.count, "BC"))) / 60
+
+    session = session_of([(state, {"move": move, "fire": fire}) for state, move, fire in noise])
+    session.add_rule("never", "move=A")
+    parts = (together := Holdout(session.companion).evaluate("knn")).parts
+    singles = [sum(move in ("A", one) and fire == on for _, move, fire in noise[240:]) for one in "BC" for on in (0, 1)]
+    assert together.baselines["majority"].accuracy == max(singles) / 60
+    assert (parts["move"].overruled, parts["fire"].overruled) == (done.count("A"), 0)
+    assert parts["move"].baselines["majority"].accuracy == result.baselines["majority"].accuracy
+
+    session = session_of([(state, {"steer": round(rng.uniform(-1, 1), 3)}) for state, *_ in noise])
+    session.reject({"x": 0.5}, "steer=0.9", reach="everywhere")
+    result = Holdout(session.companion).evaluate("knn")
+    counted = result.wanted.numbers[~result.is_open]
+    assert result.overruled
+    assert result.baselines["majority"].error == pytest.approx(np.abs(counted - np.median(counted)).sum() / 60)

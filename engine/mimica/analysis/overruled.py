@@ -1,5 +1,7 @@
 """The recorded pairs at which the designer has overruled the player. To differ from the player there is no mistake."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from mimica.data.events import Directive, Verdict
 from mimica.data.pair_table import PairTable
 from mimica.data.rows import group_rows
 from mimica.data.schema import Column, Floats, Ints, Mask
+from mimica.data.values import State
 from mimica.teaching.axis_answer import limits
 from mimica.teaching.directives import apply_directives
 
@@ -22,6 +25,19 @@ class Overruling(NamedTuple):
     wanted: Column
     """The player's actions, with an axis's number or some parts changed as the designer said. It is missing where
     they barred or replaced the whole action, so that any answer will do."""
+    barred: Mask
+    """The rows where they only barred what the player did, and named nothing in its place."""
+    open_choices: Sequence[tuple[Ints, Callable[[str], str | None]]] = ()
+    """Those of them where that was one choice's value, with what is wanted there of a companion with some answer."""
+
+    def wanted_of(self, answers: Column) -> Column:
+        """`wanted`, with each barred value of a choice replaced by a companion's own. The other parts still count."""
+        changes = [
+            (same, wanted(str(answers.value(same[0]))))
+            for rows, wanted in self.open_choices
+            for same in group_rows(rows[answers.data[rows] >= 0], answers.data)
+        ]
+        return self.wanted.overwritten(changes) if changes else self.wanted
 
 
 def overruled(companion: Companion, pairs: PairTable) -> Mask:
@@ -36,9 +52,10 @@ def overruling(companion: Companion, pairs: PairTable) -> Overruling:
     """
     directives, output, found = companion.directives, companion.output, np.zeros(len(pairs), bool)
     if not directives:
-        return Overruling(found, pairs.action)
+        return Overruling(found, pairs.action, found)
     siding = {verdict.id for verdict in companion.verdicts if _sides_with_the_player(verdict, companion)}
     groups, changes, amounts = directives.groups(pairs), list[tuple[Ints, str | None]](), list[Floats]()
+    barred, open_choices = found.copy(), []
     for rows in group_rows(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
         state, done = pairs.state(rows[0]), pairs.action_at(rows[0])
         active = directives.active(state)
@@ -49,11 +66,19 @@ def overruling(companion: Companion, pairs: PairTable) -> Overruling:
             wanted = _wanted_numbers(own, active, result, output)
             found[rows] = (wanted != own) & (_wanted_numbers(own, against, unsided, output) != own)
             amounts.append(wanted)
+            barred[rows] = np.isnan(wanted)
         else:
-            found[rows] = done not in (result.action, unsided.action)
+            found[rows], barred[rows] = done not in (result.action, unsided.action), result.action is None
         by_parts = output.part or all(output.layout.setting(each.directive.action or "") for each in active)
-        changes.append((rows, result.action if by_parts else None))
-    return Overruling(found, pairs.action.overwritten(changes, amounts))
+        if by_parts and not output.part and result.action is None:
+            open_choices.append((rows, partial(_with_own_choice, active, state, output, done)))
+        else:
+            changes.append((rows, result.action if by_parts else None))
+    return Overruling(found, pairs.action.overwritten(changes, amounts), barred, open_choices)
+
+
+def _with_own_choice(active: list[ActiveDirective], state: State, output: Output, done: str, own: str) -> str | None:
+    return apply_directives(active, state, [Ranked(done, 1), Ranked(own, 0)], None, output).action
 
 
 def _wanted_numbers(own: Floats, active: list[ActiveDirective], resolution: Resolution, output: Output) -> Floats:

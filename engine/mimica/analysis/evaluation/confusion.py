@@ -71,7 +71,7 @@ def compared(
     chosen = (chosen := as_scored(answers)).recoded(done.feature, chosen.feature.values)
     if overruled is None:
         return replace(done, feature=chosen.feature), chosen, np.zeros(len(done), bool)
-    wanted = (wanted := as_scored(overruled.wanted)).recoded(chosen.feature, wanted.feature.values)
+    wanted = (wanted := as_scored(overruled.wanted_of(answers))).recoded(chosen.feature, wanted.feature.values)
     excused = overruled.rows & ~chosen.missing() & wanted.differs_from(done)
     choices = [~excused, wanted.missing()]
     codes = np.select(choices, [done.data, chosen.data], wanted.data)

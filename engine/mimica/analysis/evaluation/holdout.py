@@ -23,6 +23,8 @@ from mimica.learners.scoring import rows_before, score_choices
 from mimica.util.errors import MimicError, Progress, silent
 
 DEFAULT_TEST_SHARE = 0.2
+MOST_TRIED = 12
+"""How many of the commonest actions are tried as the single best one, where teaching leaves answers open."""
 
 
 class Holdout:
@@ -102,14 +104,15 @@ class Holdout:
     def baselines(self) -> dict[str, AnyScores]:
         """The baselines' scores against the recorded actions. The single action is that of the earlier play."""
         earlier = self.recorded.take(np.flatnonzero(self.teaches[: self.first]))
-        return self.baselines_against(self.recorded.take(self.rows), earlier)
+        done = self.recorded.take(self.rows)
+        return {name: self.score(given, done) for name, given in self.guesses(done, most_usual(earlier)).items()}
 
-    def baselines_against(self, done: Column, among: Column) -> dict[str, AnyScores]:
-        """Score always giving what is most usual `among` some actions, and repeating the player's previous action."""
-        always, before = among.take(np.full(len(done), most_usual(among))), self._previous_actions(done)
+    def guesses(self, done: Column, single: Column) -> dict[str, Column]:
+        """The baselines' answers: a `single` one throughout, and the previous action had the player done these."""
+        always, before = single.take(np.zeros(len(done), int)), self._previous_actions(done)
         # With no previous number it has the constant's, since no answer would count against it as the worst.
         repeated = before if self.axis is None else replace(before, amounts=_filled(before.numbers, always.numbers))
-        return {"majority": self.score(always, done), "repeat_previous": self.score(repeated, done)}
+        return {"majority": always, "repeat_previous": repeated}
 
     def score(self, chosen: Column, done: Column) -> AnyScores:
         """Score answers at the scored pairs. Both columns are in the codes of `actions`."""
@@ -142,14 +145,15 @@ class Holdout:
             self.as_scored,
         )
         counts = chosen.feature.values, self.rows, done.data, chosen.data, int(excused.sum()), bool(self.axis)
-        return HoldoutResult(*counts, self, learner, played, done, chosen)
+        is_open = excused & self.overruling.barred if self.overruling else excused
+        return HoldoutResult(*counts, self, learner, played, done, chosen, is_open)
 
 
-def most_usual(actions: Column) -> int:
-    """A row with the commonest action, or with an axis's median: the single answer that does best."""
+def most_usual(actions: Column) -> Column:
+    """The commonest action, or an axis's median, as one row: the single answer that does best."""
     if actions.amounts is None:
-        return int(np.argmax(actions.data == np.bincount(actions.data).argmax()))
-    return int(np.argsort(actions.amounts)[(len(actions) - 1) // 2])
+        return Column(actions.feature, np.bincount(actions.data).argmax(keepdims=True))
+    return actions.take(np.argsort(actions.amounts)[[(len(actions) - 1) // 2]])
 
 
 def at_rows(actions: Column, rows: Ints) -> Column:
@@ -173,6 +177,8 @@ class HoldoutResult(Confusion):
     wanted: Column
     given: Column
     """`done` and `chosen` as columns, which for an axis have the numbers."""
+    is_open: Mask
+    """Where the player's answer was only barred, so that any other will do. `wanted` has the companion's own there."""
 
     @cached_property
     def scores(self) -> AnyScores:
@@ -189,11 +195,33 @@ class HoldoutResult(Confusion):
         assert self.holdout.axis
         return errors_of(self.wanted.numbers, self.given.numbers, self.holdout.axis)
 
+    def _will_do(self, given: Column) -> Mask:
+        """The open pairs at which some answers are as right as the companion's."""
+        holdout, overruling = self.holdout, self.holdout.overruling
+        if overruling is None:
+            return self.is_open
+        is_other, is_whole = given.data != holdout.recorded.data[holdout.rows], overruling.wanted.missing()
+        if holdout.part:
+            is_other |= is_whole
+        elif overruling.open_choices:
+            is_other &= is_whole | ~given.differs_from(overruling.wanted_of(given))
+        will_do: Mask = self.is_open & is_other & ~given.missing()
+        return will_do
+
     @cached_property
+    def _single(self) -> Column:
+        wanted, counted = self.wanted, ~self.is_open
+        if self.holdout.axis or counted.all():
+            return most_usual(wanted.take(counted) if counted.any() else wanted)
+        matches = np.bincount(self.done[counted], minlength=len(self.actions))
+        for code in np.argsort(-np.bincount(self.done), kind="stable")[:MOST_TRIED].tolist():
+            matches[code] += self._will_do(Column(wanted.feature, np.full(len(wanted), code))).sum()
+        return Column(wanted.feature, matches.argmax(keepdims=True))
+
+    @property
     def best_single(self) -> str | float:
         """The action, or an axis's number, that would do best in the scored pairs if it were given throughout."""
-        row = most_usual(self.wanted)
-        return float(self.wanted.numbers[row]) if self.holdout.axis else self.actions[self.done[row]]
+        return float(self._single.numbers[0]) if self.holdout.axis else self.actions[self._single.data[0]]
 
     @property
     def always_words(self) -> str:
@@ -204,8 +232,15 @@ class HoldoutResult(Confusion):
 
     @cached_property
     def baselines(self) -> dict[str, AnyScores]:
-        """The baselines' scores, against the same right answers as the companion's."""
-        return self.holdout.baselines_against(self.wanted, self.wanted)
+        """The baselines' scores, by the same rules as the companion's: at an open pair, any other answer will do."""
+
+        def score(given: Column) -> AnyScores:
+            wanted, will_do = self.wanted, self._will_do(given)
+            amounts = None if wanted.amounts is None else np.where(will_do, given.numbers, wanted.amounts)
+            right = Column(wanted.feature, np.where(will_do, given.data, wanted.data), amounts=amounts)
+            return self.holdout.score(given, right)
+
+        return {name: score(given) for name, given in self.holdout.guesses(self.wanted, self._single).items()}
 
     @property
     def saved(self) -> float:
