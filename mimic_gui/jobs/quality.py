@@ -105,7 +105,7 @@ class QualityJob(Job[object]):
         def work(progress: Progress) -> HoldoutResult:
             result = (holdout or Holdout(own)).evaluate(learner, progress)
             # These are cached, and too slow to work out first on the GUI thread.
-            _ = [(each.scores, each.baselines) for each in with_parts([result])]
+            _ = [(each.scores, each.baselines, each.could_be_luck) for each in with_parts([result])]
             return result
 
         stage = f"Testing {LEARNERS[learner].title}" + f" on {own.output.title}" * bool(own.layout.axes)

@@ -172,3 +172,13 @@ def test_to_be_left_with_no_answer_is_a_miss_whoever_barred_the_actions():
     for action in ("Heal", "Build", "Wait"):
         session.add_rule("never", action)
     assert Holdout(session.companion).evaluate("tree").scores.accuracy == 0
+
+
+@pytest.mark.parametrize(("right", "held", "tone"), [(22, 1, "warn"), (24, 10, "warn"), (32, 1, "good")])
+def test_a_lead_that_a_coin_could_give_is_no_success_however_long_each_key_is_held(right, held, tone):
+    tested = [({"x": (n + (n >= right)) % 2}, "AB"[n % 2]) for n in range(40)]
+    rows = [({"x": n % 2}, "AB"[n % 2]) for n in range(160)] + tested
+    result = Holdout(session_of([row for row in rows for _ in range(held)]).companion).evaluate("tree")
+    headline = findings(result)[0]
+    assert (result.scores.accuracy, result.baselines["majority"].accuracy) == (right / 40, 0.5)
+    assert (headline.tone, "could be luck" in headline.words) == (tone, tone == "warn")

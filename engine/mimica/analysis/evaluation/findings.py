@@ -37,8 +37,7 @@ def method_words(result: HoldoutResult) -> str:
 
 def small_test_words(result: HoldoutResult) -> str:
     """A caveat that the test is too small to go by, or else an empty string."""
-    pairs = replace(result.holdout.pairs, action=result.holdout.recorded)
-    stretches = len(np.unique(pairs.stretch_start[result.holdout.rows]))
+    stretches = int(result.holdout.stretches.max()) + 1
     made = count(stretches, "distinct move" if result.holdout.axis else "choice")
     rough = f"That is only a rough figure, since the player made only {made} in the test."
     return rough if stretches < SMALL_TEST_STRETCHES else ""
@@ -92,8 +91,13 @@ def _label(result: HoldoutResult, code: int) -> str:
 
 
 def headline_of(result: HoldoutResult) -> Finding:
-    if result.holdout.axis:
-        return axis_findings.headline(result)
+    found = axis_findings.headline(result) if result.holdout.axis else _match_headline(result)
+    if found.tone == "good" and result.could_be_luck:
+        return Finding(f"{found.words} That lead could be luck.", "warn")
+    return found
+
+
+def _match_headline(result: HoldoutResult) -> Finding:
     own, baseline, always = result.scores, result.baselines["majority"], result.always_words
     whom = "the player, as corrected," if result.overruled else "the player"
     is_whole = not (result.holdout.part or result.holdout.companion.layout.axes)

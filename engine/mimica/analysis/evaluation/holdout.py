@@ -23,6 +23,8 @@ from mimica.learners.scoring import rows_before, score_choices
 from mimica.util.errors import MimicError, Progress, silent
 
 DEFAULT_TEST_SHARE = 0.2
+LEAST_Z_SCORE = 1.65
+"""The standard errors that a lead must exceed. Guessing does so at most one time in twenty."""
 MOST_TRIED = 12
 """How many of the commonest actions are tried as the single best one, where teaching leaves answers open."""
 
@@ -73,6 +75,12 @@ class Holdout:
             return self.part.title if self.part else output.title
         kinds = (f"{kind}s" for kind in (PartKind.CHOICE, PartKind.BUTTON) if any(p.kind is kind for p in output.parts))
         return f"{' and '.join(kinds)} together"
+
+    @property
+    def stretches(self) -> Ints:
+        """For each scored pair, the number of its stretch of one action as that is scored."""
+        starts = replace(self.pairs, action=self.recorded).stretch_start
+        return np.unique(starts[self.rows], return_inverse=True)[1]
 
     @property
     def baseline_titles(self) -> dict[str, str]:
@@ -231,16 +239,30 @@ class HoldoutResult(Confusion):
         return f"always giving {rounded(best)}"
 
     @cached_property
-    def baselines(self) -> dict[str, AnyScores]:
-        """The baselines' scores, by the same rules as the companion's: at an open pair, any other answer will do."""
+    def _guesses(self) -> dict[str, tuple[Column, Column]]:
+        """Each baseline's answers, and the right ones. As for the companion, any other will do at an open pair."""
 
-        def score(given: Column) -> AnyScores:
+        def right(given: Column) -> Column:
             wanted, will_do = self.wanted, self._will_do(given)
             amounts = None if wanted.amounts is None else np.where(will_do, given.numbers, wanted.amounts)
-            right = Column(wanted.feature, np.where(will_do, given.data, wanted.data), amounts=amounts)
-            return self.holdout.score(given, right)
+            return Column(wanted.feature, np.where(will_do, given.data, wanted.data), amounts=amounts)
 
-        return {name: score(given) for name, given in self.holdout.guesses(self.wanted, self._single).items()}
+        return {name: (given, right(given)) for name, given in self.holdout.guesses(self.wanted, self._single).items()}
+
+    @cached_property
+    def baselines(self) -> dict[str, AnyScores]:
+        return {name: self.holdout.score(*answers) for name, answers in self._guesses.items()}
+
+    @cached_property
+    def could_be_luck(self) -> bool:
+        """Whether chance could explain a lead over the best single answer. A stretch is one observation."""
+        (given, right), axis = self._guesses["majority"], self.holdout.axis
+        if axis:
+            leads = (errors_of(right.numbers, given.numbers, axis) - self.errors) / axis.span
+        else:
+            leads = (self.chosen == self.done).astype(float) - (given.data == right.data)
+        by_stretch = np.bincount(self.holdout.stretches, leads - leads.mean())
+        return bool(leads.sum() < LEAST_Z_SCORE * np.linalg.norm(by_stretch))
 
     @property
     def saved(self) -> float:

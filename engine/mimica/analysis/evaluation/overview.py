@@ -38,7 +38,7 @@ def overview(results: Sequence[HoldoutResult]) -> Finding:
         return Finding("In no part of the action does it do clearly better than always giving the same answer.", "warn")
     better = f"{len(parts) - len(weak):,} of the {len(parts):,} parts"
     return Finding(
-        f"It does better than always giving the same answer in {better}, but not in {listing(weak, most=4)}.", "warn"
+        f"It clearly beats always giving the same answer in {better}, but not in {listing(weak, most=4)}.", "warn"
     )
 
 
