@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from mimica.analysis.evaluation import Holdout, cross_validate
+from mimica.analysis.review import review
 from mimica.data.pair_table import Mark, Pair, PairTable
-from mimica.learners.reaction import with_reaction
+from mimica.learners.reaction import later_rows, with_reaction
 from tests.made import session_of
 
 
@@ -33,3 +35,16 @@ def test_the_companion_then_acts_at_once_on_what_the_player_saw():
         session.configure(reaction=3)
         assert [session.classify(state, learner) for state in states] == right
     assert session.companion.recorded.action.texts() == [action for _, action in late_player(3)]
+
+
+def test_what_is_said_of_it_allows_for_the_reaction_time(monkeypatch):
+    sides = ["Left" if step // 20 % 2 else "Right" for step in range(406)]
+    session = session_of([({"side": now}, seen) for seen, now in zip(sides, sides[6:], strict=False)], reaction=6)
+    companion = session.companion
+    assert session.explain({"side": "Left"}).sentence.endswith("It goes by what the player did 6 steps later.")
+    assert "mistake" not in [item.reason for item in review(companion, session.timeline(), "tree")]
+    for block in range(5):
+        taught_by = later_rows(companion.trained, 6)[companion.holding_out(block).tree().training.row]
+        assert block not in companion.blocks[taught_by]
+    monkeypatch.setattr("mimica.analysis.evaluation.diagnostics.MOST_SHUFFLED", 100)
+    assert 0.65 <= cross_validate(Holdout(companion).evaluate("tree")).accuracy <= 0.75

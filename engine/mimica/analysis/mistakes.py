@@ -17,6 +17,7 @@ from mimica.data.values import Label
 from mimica.data.wording import condition_words, count, rounded, switches_of
 from mimica.learners.base import TrainingSet
 from mimica.learners.knn import Neighbours
+from mimica.learners.reaction import later_rows
 from mimica.teaching.never_done import NeverDone, NeverDoneSearch
 from mimica.util.errors import Progress
 
@@ -61,11 +62,17 @@ class Mistake(NamedTuple):
 
 
 def find_mistakes(
-    companion: Companion, timeline: Timeline, rows: Ints, answers: Column, progress: Progress, among: Mask | bool = True
+    companion: Companion,
+    timeline: Timeline,
+    rows: Ints,
+    answers: Column,
+    progress: Progress,
+    among: Mask | bool = True,
+    reaction: int = 0,
 ) -> list[Mistake]:
     """Find recurring mistakes, the weightiest first, in the held-out `answers` at some of the latest `rows`.
 
-    Only the answers that `among` marks can be mistakes.
+    Only the answers that `among` marks can be mistakes, and only if they are wrong a `reaction` time later too.
 
     Doing what the player never did comes first, since it is the surest mistake and one rule mends it everywhere. Any
     other kind weighs more the more pairs it spoils, and the surer it is that the player does otherwise in such states.
@@ -76,6 +83,8 @@ def find_mistakes(
     names, done, chosen = answers.feature.values, played.action.data, answers.data
     sizes = _sizes(played, answers, np.arange(len(rows)), np.arange(len(rows)))
     is_wrong = played.teaches() & (chosen >= 0) & (sizes > 0) & among
+    later = later_rows(played, reaction)
+    is_wrong &= (later >= 0) & (_sizes(played, answers, later, np.arange(len(rows))) > 0)
     places = np.flatnonzero(is_wrong)
     is_wrong[places] = ~overruled(companion, companion.prepare_table(timeline.played.take(rows[places])))
     never_done = [] if played.axis else list(_never_done(neighbours.training, played, rows, answers, is_wrong))

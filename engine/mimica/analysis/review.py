@@ -176,8 +176,9 @@ class _Reviewer:
         matches, answers, shared = self._companion.output.matches, self._played.action, self._is_shared
         if self._axis:
             shared = np.abs(self._whole_answers.numbers - answers.numbers) <= self._axis.tolerance
+        reaction = self._companion.reaction(self._learner)
         own, others = (
-            find_mistakes(self._companion, timeline, self._rows, answers, self._progress, among)
+            find_mistakes(self._companion, timeline, self._rows, answers, self._progress, among, reaction)
             for among in (shared, ~shared)
         )
         recurring = {(each.chosen, each.done) for each in own if each.times > 1}

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -138,14 +139,15 @@ class Companion(CompanionPairs):
         self.models.release(block, kind)
         self._holding_out.pop(block, None)
 
-    def trained_on(self, pairs: PairTable, keep_choice: bool = False) -> "Companion":
-        """A companion with the same settings, verdicts and rules, trained on just these of its `recorded` pairs."""
+    def trained_on(self, pairs: PairTable, keep_choice: bool = False, **settings: Any) -> "Companion":
+        """A companion with the same teaching, and settings but for those given, trained on just these of its pairs."""
         mapping, extent = ColumnMapping(action_names=self.config.mapping.action_names), Extent(len(pairs))
         config = dataclasses.replace(
             self.config,
             # The pairs have the names on show as their recorded ones.
             recorded_verdicts=self.config.verdicts,
             recorded_rules=self.config.rules,
+            settings=self.config.settings.changed(settings),
             mapping=mapping,
             kept_sums=tuple(map(self.config.mapping.name_of, self.config.kept_sums)),
             labels=(),
@@ -159,7 +161,7 @@ class Companion(CompanionPairs):
         other = Companion(config, pairs := pairs.trimmed(), FitCache(), part=self._part)
         other.layout, other.trained = layout, pairs
         if keep_choice:
-            other.models.adopt(self.choice())
+            other.models.adopt(dataclasses.replace(self.choice(), recipe=self.choice().recipe.but(**settings)))
         return other
 
     @property
@@ -294,7 +296,8 @@ class Companion(CompanionPairs):
 
         own_amount = known.amount_for(evidence.action, evidence) if output.part and evidence.action else None
         chosen = plain.action, unaided, forced, after, drawn, turn, output, own_amount
-        return Decision(learner, state, evidence, resolution, allowed, self.label, *chosen, self.derived(learner))
+        learned_with = self.derived(learner), settings.reaction
+        return Decision(learner, state, evidence, resolution, allowed, self.label, *chosen, *learned_with)
 
     def decide_whole(
         self, state: State, learner: str = DEFAULT_LEARNER, allowed: tuple[str, ...] | None = None, turn: int = 0

@@ -180,7 +180,7 @@ class Models:
         given = tuple(each for each in self.derived(config.settings) if not each.is_recalled)
 
         def pairs(among: Mask | bool = True) -> PairTable:
-            first = with_reaction(self._trained.without(ignore).take(slice(rows)), reaction)
+            first = with_reaction(self._trained.without(ignore).take(slice(rows)), reaction, among)
             first = with_derived(first, given, self._label)
             return replace(first, marks=np.where(among, first.marks, first.marks | Mark.MUTED.value))
 
@@ -218,7 +218,7 @@ class Models:
             describe = partial(with_derived, self._trained, recalled, self._label)
             pairs = with_derived(_cached(self._whole_cache, ("with history", recalled), describe), derived, self._label)
             among = self._held_out is None or self.blocks() != self._held_out
-            training = TrainingSet.of(with_reaction(pairs, reaction), self.config.settings.ignore, among)
+            training = TrainingSet.of(with_reaction(pairs, reaction, among), self.config.settings.ignore, among)
             return self._with_verdicts(training, derived, slice(0, self._trained_count))
 
         reaction = self.config.settings.reaction

@@ -15,7 +15,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.play_events import HabitState
 from mimica.data.schema import Ints
 from mimica.data.values import Label, State
-from mimica.data.wording import exact, listing, percent, reach_words, rule_words, switches_of
+from mimica.data.wording import count, exact, listing, percent, reach_words, rule_words, switches_of
 
 MAX_SPELLED_CONDITIONS = 2
 """The most conditions of a scope that a sentence has room for."""
@@ -173,6 +173,8 @@ class Decision:
     """For an axis: the number that the learner alone gives."""
     derived: tuple[DerivedFeature, ...] = ()
     """The features of `state` that Mimic worked out."""
+    reaction: int = 0
+    """How many steps after each state the player took the action that the evidence has for it."""
     audience: Audience = FOR_DESIGNER
 
     @property
@@ -295,6 +297,8 @@ class Decision:
                 reason += (
                     f" {exact(self.amount)} is the middle value recorded in that range ({label(str(self.action))})."
                 )
+            if self.reaction and top is not None:
+                reason += f" It goes by what the player did {count(self.reaction, 'step')} later."
             if (tied := self.evidence.tied) and not chooser:
                 reason += f" It is a tie with {listing([label(action) for action in tied], most=4)}."
             if self.draw and len(self.draw.chances) > 1:

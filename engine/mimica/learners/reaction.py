@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mimica.data.pair_table import Mark, PairTable
-from mimica.data.schema import Ints
+from mimica.data.schema import Ints, Mask
 
 
 def later_rows(pairs: PairTable, steps: int) -> Ints:
@@ -18,11 +18,12 @@ def later_rows(pairs: PairTable, steps: int) -> Ints:
     return later
 
 
-def with_reaction(pairs: PairTable, steps: int) -> PairTable:
-    """The pairs, each with its agent's action of so many steps later. One that has no such action is muted."""
+def with_reaction(pairs: PairTable, steps: int, among: Mask | bool = True) -> PairTable:
+    """The pairs, each with its agent's action of so many steps later. One with none `among` them is muted."""
     if not steps:
         return pairs
     later = later_rows(pairs, steps)
+    later[~np.broadcast_to(among, len(pairs))[later]] = -1
     marks = np.where(later < 0, pairs.marks | Mark.MUTED.value, pairs.marks)
     later = np.where(later < 0, np.arange(len(pairs)), later)
     return replace(pairs, action=pairs.action.take(later), context=pairs.context.take(later), marks=marks)

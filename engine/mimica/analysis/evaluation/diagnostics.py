@@ -13,6 +13,7 @@ from mimica.data.pair_table import PairTable
 from mimica.data.rows import subsample
 from mimica.data.schema import Column, join_columns
 from mimica.learners import AUTO
+from mimica.learners.reaction import with_reaction
 from mimica.learners.scoring import rows_before
 from mimica.util.errors import Progress, silent
 
@@ -103,10 +104,12 @@ def cross_validate(result: HoldoutResult, progress: Progress = silent) -> AnySco
     """Ten-fold cross-validation. It flatters: it trains on each row's neighbours, and is told the player's history."""
     holdout, learner = result.holdout, result.learner
     rows = subsample(np.flatnonzero(holdout.teaches), MOST_SHUFFLED)
-    pairs = with_derived(holdout.pairs, holdout.trained.derived(learner), holdout.trained.label).take(rows)
+    pairs = with_derived(holdout.pairs, holdout.trained.derived(learner), holdout.trained.label)
+    # Steps cannot be counted once pairs are taken out.
+    pairs = with_reaction(pairs, holdout.trained.reaction(learner)).take(rows)
     fold, answers = np.random.default_rng(0).permutation(len(rows)) % FOLDS, []
     for step in range(min(FOLDS, len(rows))):
-        trained = holdout.trained.trained_on(pairs.take(fold != step), keep_choice=learner == AUTO)
+        trained = holdout.trained.trained_on(pairs.take(fold != step), keep_choice=learner == AUTO, reaction=0)
         trained.model(learner, _step_progress(progress, "Cross-validating", step, FOLDS))
         answers.append(trained.answers(pairs.take(fold == step), learner, rows[fold == step]))
     in_order = join_columns(answers).take(np.argsort(np.argsort(fold, kind="stable")))
