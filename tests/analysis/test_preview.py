@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from mimica import Session
-from mimica.analysis.preview import Previewer, affordable_rows, pauses
+from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows, pauses
 from mimica.companion.verdicts import draft_verdict, propose_reach
 from mimica.data.conditions import Range
 from mimica.data.events import DRAFT, SettingsChange
@@ -160,3 +160,18 @@ def test_a_change_within_an_axiss_range_counts_when_played_in_order(tmp_path):
     draft = drafts.rule(companion, "never", f"move.x>{companion.output.part.axis.high - 0.02:.3f}", "")
     effect = Previewer(companion, session.timeline(part="move.x"), "tree").effect(draft)
     assert len(effect.rows) and (effect.in_play is None or effect.in_play[0] >= len(effect.rows))
+
+
+def test_a_pair_that_moves_the_number_of_a_range_changes_every_answer_in_that_range():
+    session = session_of([({"x": "abcdef"[n // 10]}, {"steer": 1 + n / 60}) for n in range(60)], preset="paper")
+    companion, timeline = session.acting().for_part("steer"), session.timeline(part="steer")
+    before = timeline.answers(companion, "tree", rows := np.arange(60))
+    wanted = f"steer={before.amount(0) + 0.02:.3f}"
+    verdict = session.reject(
+        {"x": "f"}, session.explain({"x": "f"}).parts["steer"].answer, instead=wanted, reach="state"
+    )
+    changed = np.flatnonzero(before.differs_from(timeline.answers(session.acting().for_part("steer"), "tree", rows)))
+    effect = Previewer(companion, timeline, "tree").effect(verdict)
+    assert 0 in changed and effect.rows.tolist() == changed.tolist()
+    both = PreviewResult.joined([effect, effect])
+    assert (both.more_like, both.less_like) == (effect.more_like, effect.less_like) != (0, 0)

@@ -51,9 +51,9 @@ class PreviewResult:
     """If habits make it another number: how many answers change as it plays the recording through, of how many."""
     pauses: bool = False
     """The change is a pause rule, and `rows` are where it would have paused a game."""
-    more_like: int = 0
-    less_like: int = 0
-    """Of the player's pairs among `rows`: where the answer becomes the player's, and where it stops being so."""
+    closer: Ints = dataclasses.field(default_factory=lambda: np.array([], int))
+    further: Ints = dataclasses.field(default_factory=lambda: np.array([], int))
+    """The player's pairs among `rows` where the answer comes nearer to the player's, and where it goes further."""
     is_held_out: bool = False
     """Each recorded pair was answered by a companion that did not learn from it."""
     lost: Sequence[str] = ()
@@ -76,12 +76,20 @@ class PreviewResult:
             switches=sorted((switch for each in results for switch in each.switches), key=lambda each: -each[1]),
             overturned=list(overturned.values()),
             narrowed=list(narrowed.values()),
-            more_like=sum(each.more_like for each in results),
-            less_like=sum(each.less_like for each in results),
+            closer=np.unique(np.concatenate([each.closer for each in results])),
+            further=np.unique(np.concatenate([each.further for each in results])),
             lost=[action for each in results for action in each.lost],
             in_play=None,
             mean_shift=None,
         )
+
+    @property
+    def more_like(self) -> int:
+        return len(self.closer)
+
+    @property
+    def less_like(self) -> int:
+        return len(self.further)
 
     @property
     def shift_words(self) -> str:
@@ -166,9 +174,9 @@ class Previewer:
         done = self.timeline.played.action.take(rows)
         by_player = self.timeline.played.teaches()[rows]
         errors = [_errors(each, done) for each in (becomes, was)]
-        more, less = (int(np.count_nonzero(by_player & (own < other))) for own, other in (errors, errors[::-1]))
+        more, less = (rows[by_player & (own < other)] for own, other in (errors, errors[::-1]))
         effect = PreviewResult(rows, len(self._rows), len(self.timeline), switches, overturned, narrowed)
-        effect = dataclasses.replace(effect, more_like=more, less_like=less, is_held_out=bool(self.held_out))
+        effect = dataclasses.replace(effect, closer=more, further=less, is_held_out=bool(self.held_out))
         if was.amounts is not None and np.isfinite(shifts := np.abs(was.amounts - becomes.numbers)).any():
             effect = dataclasses.replace(effect, mean_shift=float(np.nanmean(shifts)))
         on_partial(effect)
@@ -228,9 +236,11 @@ class Previewer:
     def _swayed(self, reinforced: Companion, verdict: Verdict) -> Mask:
         """The rows whose answers the verdict's reinforcement pair may change."""
         mask, model = np.full(len(self.timeline), bool(verdict.wanted)), self.companion.model(self.learner)
-        if verdict.wanted and self.held_out and not reinforced.variety(self.learner):
+        # On an axis, one more pair moves the number that stands for its range, wherever that is the answer.
+        is_local = verdict.wanted and not (reinforced.variety(self.learner) or self.companion.output.part)
+        if is_local and self.held_out:
             mask[self._steady_held_out(self.held_out, self.held_out.updated_to(reinforced))] = False
-        elif verdict.wanted and not reinforced.variety(self.learner):
+        elif is_local:
             steady = model.training.row[~model.affected_rows(reinforced.model(self.learner))]
             mask[self.timeline.pair_rows[steady[steady < self.companion.pair_count]]] = False
         return mask if len(mask) == len(self._rows) else mask[self._rows]
