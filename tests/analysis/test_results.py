@@ -248,6 +248,9 @@ def test_values_that_were_shown_but_never_together_are_unfamiliar():
     judged = shown.judge(states_of([{"x": 0.1, "y": 0.9}, {"x": 0.5}]))
     assert judged.is_unfamiliar.all() and judged.never_seen(1) == "y missing"
     assert set(judged.never_seen(0).split(" with ")) == {"x at 0.1", "y at 0.9"}
+    all_alike = [(dict.fromkeys("abcd", n % 2 == 0) | {"a": n % 4 < 2, "b": n % 4 < 2}, "AB"[n % 2]) for n in range(40)]
+    judged = ShownStates(session_of(all_alike).companion).judge(states_of([dict(a=True, b=False, c=True, d=False)]))
+    assert judged.never_seen(0).endswith(" in otherwise similar play")
 
 
 @settings(max_examples=25, deadline=None)

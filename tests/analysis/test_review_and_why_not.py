@@ -180,3 +180,12 @@ def test_awkward_play_can_be_reviewed_and_asked_why_not(rows, states):
     for learner in LEARNERS:
         assert len(review(session.companion, session.timeline(), learner)) <= QUEUE_LENGTH
         assert all(session.classify(states[0] | way, learner) == "B" for way in ways(session, states[0], "B", learner))
+
+
+def test_what_no_companion_learned_from_is_unlike_for_the_whole_one_too():
+    hoard, rows = RICH | {"gold": 9000.0}, ([(HURT, "Heal")] * 3 + [(RICH, "Build")] * 3) * 5
+    asking = asked(session_of([*rows, (HURT, "Heal")]), [hoard])
+    muting = session_of([*rows, (HURT, "Heal"), (hoard, "Build")])
+    muting.mute(rows=[31])
+    for session in (asking, muting):
+        assert queue(session)["unlike"][0].says == "it has never seen gold over 180"

@@ -80,3 +80,14 @@ def test_categories_and_missing_values_part_an_axis():
     session = session_of(rows)
     for state, number in rows[:40]:
         assert session.explain(state).value == pytest.approx(number, abs=0.03)
+
+
+def test_the_neighbours_claim_no_more_for_a_number_than_it_has():
+    def sentence(steers, xs):
+        rows = [({"x": x}, {"steer": steer}) for steer, x in zip(steers, xs, strict=True)]
+        rows += [({"x": 50.0 + n}, {"steer": n / 30}) for n in range(30)]
+        return session_of(rows, by_stretch=False, sums=False).explain({"x": 0.0}, "knn").parts["steer"].sentence
+
+    assert "most of the weight once" in sentence([1, 0.9, -1, -0.95, -0.9], [1.0, 1.2, 2.0, 2.0, 2.0])
+    assert "most of the weight." in sentence([1, 0.9, -1, -0.95, -0.9], [0.1, 1.2, 2.0, 2.0, 2.0])
+    assert "from this one, 2 of 3 times." in sentence([1, 1, -1], [0.0] * 3)

@@ -128,7 +128,7 @@ class _Reviewer:
         self._held_out, self._timeline, self._learner, self._progress = held_out, timeline, learner, progress
         self._companion = companion = held_out.companion
         self._neighbours = companion.neighbours(progress)
-        self._axis = companion.recorded.axis
+        self._axis, self._teaches = companion.recorded.axis, timeline.played.teaches()
         self._waits: dict[int, Ints] = {}
         """By block: the rows at which it waits when it has its habits."""
         self._is_live = len(timeline.decision_rows) >= ENOUGH_DECISIONS
@@ -159,8 +159,9 @@ class _Reviewer:
         if self._is_live:
             return item
         rows = item.rows if item.reason in ("too long", "flicker") else np.array([item.row])
-        # The whole companion has seen every recorded pair, so none is unlike what it knows.
-        is_shared = item.reason != "unlike" and bool(self._is_shared[np.searchsorted(self._rows, rows)].all())
+        is_shared = bool(self._is_shared[np.searchsorted(self._rows, rows)].all())
+        if is_shared and item.reason == "unlike":
+            is_shared = bool(self._learned_as(rows)[0] < 0)
         if is_shared and item.reason == "tie":
             is_shared = bool(self._timeline.decide(self._companion, self._learner, item.row).evidence.tied)
         return item._replace(held_out_only=not is_shared)
@@ -333,9 +334,13 @@ class _Reviewer:
         return ShownStates(self._companion, progress=self._progress)
 
     def _judge(self, rows: Ints) -> Unfamiliarity:
-        """How unfamiliar these rows are. A recorded pair is held against the other blocks of the recording."""
-        pairs = None if self._is_live else np.searchsorted(self._timeline.pair_rows, rows)
-        return self._shown.judge(self._timeline.played.take(rows), pairs)
+        """How unfamiliar these rows are. One that it learned is held against the other blocks of the recording."""
+        return self._shown.judge(self._timeline.played.take(rows), None if self._is_live else self._learned_as(rows))
+
+    def _learned_as(self, rows: Ints) -> Ints:
+        """Each row's number among the pairs of the whole companion, or -1 if that did not learn from it."""
+        pairs = np.searchsorted(self._timeline.pair_rows, rows)
+        return np.where(self._teaches[rows] & (pairs < self._companion.trained_count), pairs, -1)
 
     def _flickers(self, stretches: list[Ints]) -> Iterator[ReviewItem]:
         """Brief stretches of one agent that go back and forth between two actions, the longest runs first."""

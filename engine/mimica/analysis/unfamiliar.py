@@ -28,6 +28,8 @@ MOST_SHOWN, MOST_VALUES, BATCH = 16_000, 2_000_000, 64
 """Of a longer recording, distances are measured to the latest pairs and an even sample of the rest."""
 LATEST_PLAY, MOST_JUDGED = 20_000, 1500
 NOTABLE, LEAST_GAP, MOST_GAPS = 0.1, 0.01, 3
+NO_BLOCK = -2
+"""To skip this block is to skip nothing, not even the pairs of verdicts, whose block is -1."""
 BRIEF_RETURN = 3
 """Steps among shown states that do not end a stay outside them."""
 
@@ -106,12 +108,11 @@ class ShownStates:
         return [gap for own in columns for gap in _gaps(own, self._all.by_name[own.name]) if len(gap.rows)]
 
     def judge(self, pairs: PairTable, recorded: Ints | None = None) -> "Unfamiliarity":
-        """Judge some states. If they are `recorded` pairs of these rows, each is held against the other blocks."""
+        """Judge some states. If they are `recorded` pairs of these rows, each but -1 is held against the other blocks."""
         pairs = pairs.with_features(self._all.features)
         if not len(self) or not len(pairs):
             return Unfamiliarity(pairs, np.full(len(pairs), np.inf), [], {})
-        blocks = self._companion_blocks
-        without = None if recorded is None or not len(blocks) else blocks.take(recorded, mode="clip")
+        without = None if recorded is None else np.append(self._companion_blocks, NO_BLOCK)[recorded]
         queries = self._distance.of_rows(slice(None), pairs)
         gaps, nearest = self._nearest(queries, without)
         strangeness = gaps / self._far if math.isfinite(self._far) else np.zeros(len(pairs))
@@ -167,7 +168,9 @@ class Unfamiliarity:
         values = {name: self.pairs.by_name[name].value(place) for name in self.causes.get(place, [])}
         said = {name: feature_value_words(name, value, self.switches) for name, value in values.items()}
         joined = (f"{name} {words}" if words in ("on", "off") else f"{name} at {words}" for name, words in said.items())
-        return " with ".join(joined) or "any play"
+        # It is the whole state that is far. The two values may well have been seen together in quite other play.
+        elsewhere = " in otherwise similar play" * (len(self.pairs.columns) > len(values))
+        return " with ".join(joined) + elsewhere if values else "any play"
 
     def worth_showing(self) -> list[Gap]:
         """The commonest gaps. They may overlap, since either of two that come together may be the one that matters."""

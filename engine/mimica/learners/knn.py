@@ -352,10 +352,15 @@ class AxisNeighbourEvidence(NeighbourEvidence):
         if not self.model.votes:
             return f"Because {who} gave {found.amount_words} in the closest {audience.state} it knows."
         if self.distances[0] == 0 and found.is_one_value:
-            return f"Because {who} gave {found.amount_words} in a {audience.state} it cannot tell from this one."
+            same = int((self.distances == 0).sum())
+            where = f"a {audience.state} it cannot tell from this one"
+            times = f", {counted.sum()} of {count(same, 'time')}" * bool(counted.sum() < same)
+            return f"Because {who} gave {found.amount_words} in {where}{times}."
         shared = self._shared_words()
         if found.is_one_value:
-            return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight.{shared}"
+            closeness = 1 / self.distances
+            rest = " once those far from it are left out" * bool(2 * closeness[counted].sum() <= closeness.sum())
+            return f"Because {who} gave {found.amount_words} in {among}, which have most of the weight{rest}.{shared}"
         left_out = "" if counted.all() or not self.distances[0] else " The others were far off, and are left out."
         average = f"{found.amount_words} is their average, with closer moments counting for more."
         return f"Because {who} gave {found.span_words} in {among}.{shared} {average}{left_out}"
