@@ -162,7 +162,9 @@ def test_a_verdict_that_sides_with_the_player_excuses_nothing_that_it_spoils():
     session.reject(rows[row][0], "Build", instead="Wait", row=row, reach="everywhere")
     result = Holdout(session.companion).evaluate("tree")
     assert result.overruled == 0 and result.scores.accuracy < 0.8
+    assert "with the tested play in view" in findings(result)[-1].words
     session.undo()
+    assert "in view" not in findings(Holdout(session.companion).evaluate("tree"))[-1].words
     session.reject(RICH, "Build", instead="Wait", reach="everywhere")
     assert Holdout(session.companion).evaluate("tree").scores.accuracy > 0.95
 

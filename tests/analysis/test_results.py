@@ -249,7 +249,8 @@ def test_values_that_were_shown_but_never_together_are_unfamiliar():
     assert judged.is_unfamiliar.all() and judged.never_seen(1) == "y missing"
     assert set(judged.never_seen(0).split(" with ")) == {"x at 0.1", "y at 0.9"}
     all_alike = [(dict.fromkeys("abcd", n % 2 == 0) | {"a": n % 4 < 2, "b": n % 4 < 2}, "AB"[n % 2]) for n in range(40)]
-    judged = ShownStates(session_of(all_alike).companion).judge(states_of([dict(a=True, b=False, c=True, d=False)]))
+    mixed = {"a": True, "b": False, "c": True, "d": False}
+    judged = ShownStates(session_of(all_alike).companion).judge(states_of([mixed]))
     assert judged.never_seen(0).endswith(" in otherwise similar play")
 
 

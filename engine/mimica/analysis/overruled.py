@@ -53,7 +53,7 @@ def overruling(companion: Companion, pairs: PairTable) -> Overruling:
     directives, output, found = companion.directives, companion.output, np.zeros(len(pairs), bool)
     if not directives:
         return Overruling(found, pairs.action, found)
-    siding = {verdict.id for verdict in companion.verdicts if _sides_with_the_player(verdict, companion)}
+    siding = {verdict.id for verdict in companion.verdicts if sides_with_the_player(verdict, companion)}
     groups, changes, amounts = directives.groups(pairs), list[tuple[Ints, str | None]](), list[Floats]()
     barred, open_choices = found.copy(), []
     for rows in group_rows(np.flatnonzero(groups), groups * len(pairs.actions) + pairs.action.data):
@@ -94,7 +94,7 @@ def _is_among(directive: Directive, verdicts: set[int]) -> bool:
     return isinstance(directive, Verdict) and directive.id in verdicts
 
 
-def _sides_with_the_player(verdict: Verdict, companion: Companion) -> bool:
+def sides_with_the_player(verdict: Verdict, companion: Companion) -> bool:
     """Whether it was given at a recorded pair, with no what-if, and agrees with what the player did there."""
     recorded, row = companion.recorded, None if verdict.row is None else companion.rows.own(verdict.row)
     if row is None or verdict.decision is not None or row >= len(recorded):

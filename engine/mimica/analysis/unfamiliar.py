@@ -108,7 +108,7 @@ class ShownStates:
         return [gap for own in columns for gap in _gaps(own, self._all.by_name[own.name]) if len(gap.rows)]
 
     def judge(self, pairs: PairTable, recorded: Ints | None = None) -> "Unfamiliarity":
-        """Judge some states. If they are `recorded` pairs of these rows, each but -1 is held against the other blocks."""
+        """Judge some states. Each that has a `recorded` row, and not -1, is held against the other blocks."""
         pairs = pairs.with_features(self._all.features)
         if not len(self) or not len(pairs):
             return Unfamiliarity(pairs, np.full(len(pairs), np.inf), [], {})

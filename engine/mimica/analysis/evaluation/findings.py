@@ -10,6 +10,7 @@ from mimica.analysis.evaluation.confusion import Confusion
 from mimica.analysis.evaluation.diagnostics import CurvePoint
 from mimica.analysis.evaluation.holdout import HoldoutResult
 from mimica.analysis.evaluation.measures import Finding, loss
+from mimica.analysis.overruled import sides_with_the_player
 from mimica.analysis.played_through import recalls_actions
 from mimica.data.wording import count, listing, percent
 from mimica.learners import LEARNERS
@@ -224,8 +225,19 @@ def _action_mix_findings(result: HoldoutResult) -> Iterator[Finding]:
         yield Finding(f"Its commonest mistake is {_label(result, chosen)} where the player did {_label(result, done)}.")
 
 
+def hindsight_words(result: HoldoutResult) -> str:
+    """A caveat that verdicts brought some of the right answers into the test, or else an empty string."""
+    companion = result.holdout.companion
+    return (
+        "Verdicts that agree with the player count in this test, though they were given with the tested play in view. "
+        "Expect them to gain less in new play."
+    ) * any(sides_with_the_player(verdict, companion) for verdict in companion.verdicts)
+
+
 def _caveats(result: HoldoutResult) -> Iterator[Finding]:
     holdout = result.holdout
+    if hindsight := hindsight_words(result):
+        yield Finding(hindsight, "muted")
     if reaction := holdout.trained.reaction(result.learner):
         who = "It allows for" if holdout.trained.settings.reaction else "Auto chose"
         yield Finding(

@@ -160,7 +160,7 @@ class Holdout:
 def most_usual(actions: Column) -> Column:
     """The commonest action, or an axis's median, as one row: the single answer that does best."""
     if actions.amounts is None:
-        return Column(actions.feature, np.bincount(actions.data).argmax(keepdims=True))
+        return Column(actions.feature, np.bincount(actions.data).argmax(0, keepdims=True))
     return actions.take(np.argsort(actions.amounts)[[(len(actions) - 1) // 2]])
 
 
@@ -224,7 +224,7 @@ class HoldoutResult(Confusion):
         matches = np.bincount(self.done[counted], minlength=len(self.actions))
         for code in np.argsort(-np.bincount(self.done), kind="stable")[:MOST_TRIED].tolist():
             matches[code] += self._will_do(Column(wanted.feature, np.full(len(wanted), code))).sum()
-        return Column(wanted.feature, matches.argmax(keepdims=True))
+        return Column(wanted.feature, matches.argmax(0, keepdims=True))
 
     @property
     def best_single(self) -> str | float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mimica.analysis.evaluation import Holdout, HoldoutResult, holdouts_of, with_parts
 from mimica.analysis.evaluation.axis_findings import movement_findings
-from mimica.analysis.evaluation.findings import habit_findings, headline_of, small_test_words
+from mimica.analysis.evaluation.findings import habit_findings, headline_of, hindsight_words, small_test_words
 from mimica.analysis.evaluation.measures import AnyScores, brief_words, measures_of
 from mimica.analysis.evaluation.overview import does_better, overview, saved_words, single_parts
 from mimica.companion import Companion
@@ -70,6 +70,7 @@ def likeness_of(companion: Companion, learner: str, progress: Progress) -> Liken
     before = dict(zip(with_parts(results), (each.as_recorded.scores for each in with_parts(untaught)), strict=False))
     first, singles = results[0], single_parts(results)
     rough = next(filter(None, map(small_test_words, results)), "")
+    hindsight = next(filter(None, map(hindsight_words, results)), "")
     is_whole = len(results) == 1
     return Likeness(
         first.holdout.learned,
@@ -77,7 +78,7 @@ def likeness_of(companion: Companion, learner: str, progress: Progress) -> Liken
         max(each.overruled for each in results),
         (headline_of(first) if is_whole else overview(results)).words,
         bool(rough),
-        [rough] * bool(rough) + (_remarks(first) if is_whole else []) + problems,
+        [*filter(None, (rough, hindsight))] + (_remarks(first) if is_whole else []) + problems,
         _output_likeness(first, before.get(first)) if is_whole else None,
         [_part_row(each, before.get(each)) for each in with_parts(results) if len(singles) > 1],
         (sum(map(does_better, singles)), len(singles)),
