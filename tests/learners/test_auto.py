@@ -7,7 +7,11 @@ from mimica import Cancelled, Session
 from mimica.analysis.evaluation import Holdout
 from mimica.companion.config import CompanionConfig
 from mimica.data.events import Extent
+from mimica.learners.auto import Recipe
+from mimica.learners.auto.validation import Fold
+from mimica.learners.tuning import Tuning
 from mimica.learners.vote import VoteEvidence
+from mimica.util.errors import silent
 from tests.learners.test_reaction import late_player
 from tests.made import HURT, play, predict, session_of
 
@@ -106,6 +110,16 @@ def test_it_finds_a_reaction_time_only_where_there_is_one():
     for late in (0, 3):
         choice = session_of(late_player(late)).companion.choice()
         assert (choice.recipe.settings.reaction, "reaction time of 3 steps" in choice.what) == (late, bool(late))
+
+
+def test_with_a_reaction_time_it_tests_the_model_that_would_act():
+    rows, settings = late_player(3), {"reaction": 3, "derive": ["previous action"], "sums": False}
+    companion, earlier = session_of(rows, **settings).companion, session_of(rows[:300], **settings).companion
+    fold = Fold(companion.recorded, 3, 300, 400, Tuning(), companion.label, silent)
+    tested, acting = fold._model("tree", Recipe(("tree",), companion.settings)), earlier.model("tree")
+    one, other = tested.training.pairs, acting.training.pairs
+    assert one.by_name["previous action"].texts() == other.by_name["previous action"].texts()
+    assert one.action.texts() == other.action.texts()
 
 
 def test_where_the_state_says_nothing_it_draws_and_does_not_freeze():

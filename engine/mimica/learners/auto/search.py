@@ -42,9 +42,8 @@ def choose(pairs: PairTable, settings: Settings, label: Labels, progress: Progre
         steps.append(
             f"The player's actions follow the state of {count(reaction, 'step')} earlier, so it allows for that."
         )
-    pairs = with_reaction(pairs, settings.reaction)
     if pairs.axis:
-        choice = choose_for_axis(pairs, settings, progress)
+        choice = choose_for_axis(with_reaction(pairs, settings.reaction), settings, progress)
         return replace(choice, steps=(*steps, *choice.steps))
     search = _Search(pairs, settings, label, progress)
     if not settings.paper:
@@ -76,10 +75,10 @@ class _Search:
         def report(stage: str, done: float) -> None:
             progress(STAGE, min(len(self.validator.trials) / EXPECTED_TRIALS, 0.95))
 
-        tuning = (
-            tune(pairs, lambda stage, done: progress(STAGE, 0)) if settings.sums and not settings.paper else Tuning()
-        )
-        self.validator, self._settings = Validator(pairs, tuning, label, report), settings
+        tuning = Tuning()
+        if settings.sums and not settings.paper:
+            tuning = tune(with_reaction(pairs, settings.reaction), lambda stage, done: progress(STAGE, 0))
+        self.validator, self._settings = Validator(pairs, settings.reaction, tuning, label, report), settings
         self.steps: list[str] = []
         self._has_momentum = has_momentum = not settings.paper and bool(find_positions(pairs))
         self._vote = tuple(CANDIDATES) if settings.paper else VOTE

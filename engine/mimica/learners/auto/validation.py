@@ -15,6 +15,7 @@ from mimica.learners.auto.choice import CANDIDATES, Recipe, Trial
 from mimica.learners.base import Model, TrainingSet, first_choices
 from mimica.learners.habits import Habits, learn_habits
 from mimica.learners.random_draw import draw
+from mimica.learners.reaction import with_reaction
 from mimica.learners.scoring import FROZEN_CHANGE_RATE, Scores, actions_before, score_choices
 from mimica.learners.self_fed import play_through
 from mimica.learners.tuning import Tuning
@@ -32,10 +33,11 @@ class Fold:
     """One split in time: models are fitted on the rows before `first`, and tested from there to `end`."""
 
     def __init__(
-        self, pairs: PairTable, first: int, end: int, tuning: Tuning, label: Labels, progress: Progress
+        self, pairs: PairTable, reaction: int, first: int, end: int, tuning: Tuning, label: Labels, progress: Progress
     ) -> None:
-        self._earlier, self.later = pairs.take(slice(first)), pairs.take(slice(first, end))
-        self.tuning, self._label, self._progress = tuning.refitted(self._earlier), label, progress
+        self._earlier, self._label, self._progress = pairs.take(slice(first)), label, progress
+        pairs = with_reaction(pairs, reaction)
+        self.later, self.tuning = pairs.take(slice(first, end)), tuning.refitted(with_reaction(self._earlier, reaction))
         self.before = actions_before(pairs.take(slice(end)))[first:]
         self._models: dict[Hashable, Model] = {}
         self._shares: dict[Model, Floats] = {}
@@ -45,9 +47,10 @@ class Fold:
         key = (learner, settings.derive, *(getattr(settings, name) for name in spec.settings))
         if key not in self._models:
             derived = derived_among(settings.derive, self._earlier.by_name)
-            training = TrainingSet.of(with_derived(self._earlier, derived, self._label))
+            # As for the model that acts, an agent's history is of its actions as they were recorded.
+            pairs = with_reaction(with_derived(self._earlier, derived, self._label), settings.reaction)
             assert spec.fit
-            self._models[key] = spec.fit(training, settings, self._progress)
+            self._models[key] = spec.fit(TrainingSet.of(pairs), settings, self._progress)
         return self._models[key]
 
     def habits(self, recipe: Recipe) -> Habits:
@@ -83,9 +86,9 @@ def objective(scores: Scores) -> float:
 class Validator:
     """Tests recipes on the same folds, and shares the fitted models among them where it can."""
 
-    def __init__(self, pairs: PairTable, tuning: Tuning, label: Labels, progress: Progress) -> None:
+    def __init__(self, pairs: PairTable, reaction: int, tuning: Tuning, label: Labels, progress: Progress) -> None:
         cuts = [int(cut * len(pairs)) for cut in FOLD_EDGES]
-        self.folds = [Fold(pairs, first, end, tuning, label, progress) for first, end in pairwise(cuts)]
+        self.folds = [Fold(pairs, reaction, first, end, tuning, label, progress) for first, end in pairwise(cuts)]
         self.earliest = pairs.take(slice(cuts[0]))
         """The pairs that no fold is tested on."""
         self.tested = cuts[-1] - cuts[0]
