@@ -2,13 +2,21 @@
 
 import asyncio
 import contextlib
+import math
 import threading
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 from mimica import Session
+from mimica.companion.characters import Companions
+from mimica.host.answerer import Answerer, Asker
 from mimica.host.trainer import Trainer
+from mimica.ingest.agent_registry import AgentRegistry, Game
+from mimica.ingest.recording import Recording
+from mimica.ingest.validator import Validator
+from mimica.protocol.messages import AskMessage
 from tests.learners.test_auto import chase, muddled
-from tests.live import Wire, eventually, run, serving
+from tests.live import PATIENCE, Wire, eventually, run, serving
 from tests.made import HURT, differing_decisions, play, session_of, write_log
 
 X = {"x": 1}
@@ -85,6 +93,34 @@ def test_asks_that_wait_keep_their_order_and_their_episodes_and_hold_up_no_sync(
     wire.sync()
     made = list(Session.open(path).history.decisions.since())
     assert [n for n, decided in enumerate(made) if decided.derived["previous action"] is None] == [0, 300]
+
+
+def test_a_sync_outlasts_each_learners_queue_and_a_stop_ends_them(monkeypatch):
+    monkeypatch.setattr("mimica.host.answerer.QUICK_ROW_BUDGET", math.inf)
+    companion = session_of(play(30)).companion
+    companions = Companions(companion.config, {"": companion})
+    companions.train(["tree", "bayes"])
+    scheduler = Mock(companion=companion, companions=companions, asked_for={}, pairs=0)
+    validator, agents = Validator(Recording(), companion.config.mapping, id), AgentRegistry(companion.as_sent, ())
+    answerer, replies, tasks = Answerer(Mock(), scheduler, validator, agents, Mock(), 1), [], []
+    asker = Asker(
+        Mock(game=Game()), 0, Mock(), replies.append, None, lambda job: tasks.append(asyncio.create_task(job))
+    )
+
+    async def ask_and_stop():
+        # The second queue ends while the sync still waits for the first.
+        for learner in ["tree"] * 5 + ["bayes"]:
+            answerer.ask(AskMessage(1, HURT, None, None, None, learner), asker)
+        await asyncio.wait_for(answerer.finish_queued(asker.peer), PATIENCE)
+        assert len(replies) == 6
+        for _ in range(2):
+            answerer.ask(AskMessage(1, HURT, None, None, None, "tree"), asker)
+        await asyncio.sleep(0)
+        answerer.stop()
+        await asyncio.gather(*tasks)
+
+    asyncio.run(ask_and_stop())
+    assert (len(replies), answerer.next_decision) == (6, 7)
 
 
 def test_new_names_change_no_past_decision(path):

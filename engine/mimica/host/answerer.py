@@ -114,7 +114,7 @@ class Answerer:
         self._turns = itertools.count(next_decision)
         self._queues: dict[tuple[Peer, str | None], deque[_CheckedAsk | asyncio.Event]] = {}
         """By connection and named learner. An event is set when all before it are answered."""
-        self._thread = ThreadPoolExecutor(1)
+        self._thread, self._is_stopped = ThreadPoolExecutor(1), False
 
     def ask(self, ask: AskMessage, asker: Asker) -> None:
         """Answer now if that is quick. An ask for a slow or untrained learner joins a queue, so others go ahead."""
@@ -139,10 +139,16 @@ class Answerer:
 
     async def finish_queued(self, peer: Peer) -> None:
         """Wait until every ask that a game has sent so far is answered."""
-        for (asker, _), queue in list(self._queues.items()):
-            if asker is peer:
-                queue.append(reached := asyncio.Event())
-                await reached.wait()
+        # All are marked before any wait, during which a queue may end.
+        markers = [(queue, asyncio.Event()) for (asker, _), queue in self._queues.items() if asker is peer]
+        for queue, reached in markers:
+            queue.append(reached)
+        for _, reached in markers:
+            await reached.wait()
+
+    def stop(self) -> None:
+        """Answer no more queued asks. They would not be stored, and the next host would reuse their numbers."""
+        self._is_stopped = True
 
     def waiting(self, agent: str | None) -> int:
         """How many of an agent's asks are still to be answered."""
@@ -194,7 +200,7 @@ class Answerer:
         """Answer one game's queued asks in order, each worked out on a thread."""
         (peer, learner), queue = key, self._queues[key]
         try:
-            while queue:
+            while queue and not self._is_stopped:
                 if isinstance(question := queue[0], _CheckedAsk):
                     if not self._is_trained(learner):
                         await self._scheduler.train_named()
@@ -218,7 +224,9 @@ class Answerer:
     async def _answer_on_thread(self, question: _CheckedAsk) -> None:
         work = self._work_for(question)
         try:
-            self._finish(question, work, await asyncio.get_running_loop().run_in_executor(self._thread, work.step))
+            result = await asyncio.get_running_loop().run_in_executor(self._thread, work.step)
+            if not self._is_stopped:
+                self._finish(question, work, result)
         except Exception as error:
             question.asker.refuse(error)
 

@@ -224,6 +224,7 @@ class Host:
         for peer in peers:
             peer.hold_reading(self)
         self._recorder.after_attempt = lambda: None
+        self._answerer.stop()
         self._recorder.add(HostRun(False, self._answerer.next_decision))
         try:
             await self._recorder.flush()
