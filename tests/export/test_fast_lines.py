@@ -98,7 +98,7 @@ def test_the_validator_on_a_usual_state(runs):
 
         for state, times, action in runs:
             for _ in range(times):
-                said.append(outcome(lambda: validator.pair(state, action, ColumnMapping(), warn)[0]))  # noqa: B023
+                said.append(outcome(lambda: validator.pair(state, action, ColumnMapping(), warn)[0][0]))  # noqa: B023
                 said.append(outcome(validator.query, state, ColumnMapping(), (), warn))
         return said, validator.features
 

@@ -129,6 +129,12 @@ def test_one_order_gives_the_values_joined_as_they_came(sent):
         assert text == action_text(action)
 
 
+@pytest.mark.parametrize("idle", [{"keys": []}, {"keys": [], "aim": None}])
+def test_an_empty_list_is_no_key_even_after_lists_of_numbers(idle):
+    shape, _ = NO_SHAPE.read({"keys": [65, 87]})
+    assert shape.read(idle)[1] == "no key" and shape.read({"keys": None})[1] is None
+
+
 def test_nested_parts_are_matched_too():
     shape, _ = NO_SHAPE.read({"move": {"x": 1, "y": 2}, "fire": True})
     assert shape.read({"fire": True, "move": {"y": 2, "x": 1}}) == (shape, "1|2|true")

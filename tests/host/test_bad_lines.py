@@ -48,7 +48,9 @@ def test_each_bad_line_is_named_by_its_number_and_the_connection_stays_open(wire
         ({"type": "scene", "t": 1, "image": "aGVsbG8="}, "bad_field", "PNG"),
         ({"state": {"spot": "(1,5, 2,25)"}, "action": "Wait"}, "bad_state", "decimal commas"),
         ({"type": "ask", "id": 5, "state": {"spot": "(1, 2, 3)"}}, "bad_state", "had 2 before"),
-        ({"state": nested(33), "action": "Wait"}, "bad_state", "32 levels"),
+        ({"state": nested(33), "action": {"jump": True}}, "bad_state", "32 levels"),
+        ({"state": {}, "action": nested(33)}, "limit", "32 levels"),
+        ({"type": "did", "decision": 1, "action": {"jump": True, "at": nested(32)}}, "limit", "32 levels"),
     ]
     wire.teach([(nested(32) | {"n": 1, "spot": [1.5, 2.25]}, "Wait")])
     errors = wire.errors(*(line for line, _, _ in lines), b"\r\n", pair(2, unknown="ignored"))
@@ -56,6 +58,7 @@ def test_each_bad_line_is_named_by_its_number_and_the_connection_stays_open(wire
     assert [error for error, (_, _, said) in zip(errors, lines, strict=True) if said not in error["message"]] == []
     assert [error["id"] for error in errors if "id" in error] == [4, 5]
     assert numbers(path) == [1, 2] and refused(path) == [(error["line"], error["code"]) for error in errors]
+    assert Session.open(path).history.recording.shape.fields == ()
 
 
 def test_the_limits_on_features_and_actions_are_exact_and_outlast_the_host(path):

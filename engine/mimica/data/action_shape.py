@@ -116,7 +116,7 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         self._add_leaves(leaves, action, ())
         cells = [_cell(value) for _, value in leaves]
         if action and not any(cells):
-            return self, None
+            return self, NO_KEY if _has_empty_list(action) else None
         # Most actions have just the fields of the one before, in the same order.
         if [path for path, _ in leaves] == self._paths and not any(_is_quoted(value) for _, value in leaves):
             return self, Action(tuple(cells)).text
@@ -242,11 +242,14 @@ NO_SHAPE = ActionShape()
 
 def is_action(value: object) -> bool:
     """Whether a value can be an action. An empty list or object is "no key"."""
-    if action_text(value) is not None:
-        return True
-    return value in ([], {}) or (
-        isinstance(value, dict) and any(each != {} and is_action(each) for each in value.values())
-    )
+    return action_text(value) is not None or value == {} or _has_empty_list(value)
+
+
+def _has_empty_list(value: object, depth: int = 0) -> bool:
+    """Whether a value is an empty list, or an object with one in it."""
+    if isinstance(value, dict):
+        return depth < MAX_NESTING and any(_has_empty_list(each, depth + 1) for each in value.values())
+    return isinstance(value, list) and not value
 
 
 def is_word(text: str) -> bool:

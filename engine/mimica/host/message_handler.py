@@ -79,8 +79,7 @@ class MessageHandler:
         if not game.has_played:
             game.has_played = True
             self._validator.check_first_state(message.state, self._mapping, warn)
-        action = self._validator.recorded_action(message.action)
-        state, keyed = self._validator.pair(message.state, action, self._mapping, warn)
+        (state, keyed), action = self._validator.pair(message.state, message.action, self._mapping, warn)
         for name in self._validator.lists:
             self._scheduler.note_list(name)
         marks = message.marks

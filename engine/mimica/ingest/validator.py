@@ -104,16 +104,8 @@ class Validator:
             self._store(FeaturesDeclared(tuple(changed.values()), hello.game))
         return PairTable.of((), Column.of_texts("action", new).take(slice(0))) if new else None
 
-    def recorded_action(self, action: Action) -> str:
-        """A pair's action as text, with its parts in the session's order. Anything new in its shape is stored."""
-        if type(action) is str and action in self._actions:
-            return action
-        shape, text = self._read(action)
-        self._set_shape(shape)
-        return text
-
     def action_text(self, action: Action) -> str:
-        """As `recorded_action` for an action in any other message, which changes the shape only by having new parts."""
+        """The text of an action that is not a pair's, which changes the shape only by having new parts."""
         if type(action) is str:
             return action
         shape, text = self._read(action)
@@ -214,8 +206,23 @@ class Validator:
                 )
             self._actions |= new
 
-    def pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
-        """Check a pair against the limits, and return its state as it is to be stored: under the recorded names."""
+    def pair(
+        self, sent: Mapping[str, Any], action: Action, mapping: ColumnMapping, warn: Warn
+    ) -> tuple[Flattened, str]:
+        """Check a pair against the limits. Returns its state under the recorded names, and its action's text.
+
+        Anything new in the action's shape is stored, unless the pair is refused.
+        """
+        before = self._shape
+        self._shape, text = (before, action) if type(action) is str and action in self._actions else self._read(action)
+        try:
+            flat = self._state_of_pair(sent, text, mapping, warn)
+        finally:
+            shape, self._shape = self._shape, before
+        self._set_shape(shape)
+        return flat, text
+
+    def _state_of_pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:
         try:
             flat = self._states.pair(sent, warn)
         except MimicError as error:

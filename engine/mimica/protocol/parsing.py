@@ -11,7 +11,15 @@ from mimica.data.inference import declared_features
 from mimica.data.lenient_json import parse_json
 from mimica.data.pair_table import FLAGS, Mark
 from mimica.data.play_events import Entity
-from mimica.data.values import MAX_ACTIONS, MAX_FEATURES, action_text, as_number, named_state, parse_boolean
+from mimica.data.values import (
+    MAX_ACTIONS,
+    MAX_FEATURES,
+    MAX_NESTING,
+    action_text,
+    as_number,
+    named_state,
+    parse_boolean,
+)
 from mimica.protocol import VERSION
 from mimica.protocol.framing import Line
 from mimica.protocol.messages import (
@@ -136,7 +144,14 @@ def _number(fields: Fields, name: str) -> float | None:
     return None if math.isnan(number) else number
 
 
+def _is_too_deep(holder: Any, levels: int = MAX_NESTING) -> bool:
+    inner = (each for each in (holder.values() if type(holder) is dict else holder) if type(each) in (dict, list))
+    return not levels or any(_is_too_deep(each, levels - 1) for each in inner)
+
+
 def _as_action(value: Any) -> Action | None:
+    if type(value) in (dict, list) and _is_too_deep(value):
+        raise Refusal("limit", f"an action in it is nested more than {MAX_NESTING} levels deep; send a flatter one")
     return value if is_action(value) else None
 
 
@@ -154,7 +169,7 @@ def _actions(fields: Fields, name: str) -> tuple[Action, ...] | None:
         raise _bad(f'its “{name}” is not a list of actions, such as ["Repair", "Wait"]')
     if len(entries) > MAX_ACTIONS:
         raise Refusal("limit", f"its “{name}” has {len(entries):,} actions, and the limit is {MAX_ACTIONS:,}")
-    return tuple(filter(is_action, entries))
+    return tuple(action for action in map(_as_action, entries) if action is not None)
 
 
 def _state(fields: Fields) -> dict[str, Any]:
