@@ -60,11 +60,17 @@ def test_a_hello_says_what_a_part_is(path):
 
 
 def test_a_game_that_sends_lists_to_a_session_from_a_table_gets_lists(path, tmp_path):
-    cells = "".join(f"{n * 7 % 40},{n / 7},{n % 2}\n" for n in range(40))
-    (log := tmp_path / "a.csv").write_text(f"x,steer,fire\n{cells}")
-    mimica("import", log, path, "--action", "steer,fire")
+    cells = "".join(f"{n * 7 % 40},{n / 7},{n % 2},{n < 20}\n" for n in range(40))
+    (log := tmp_path / "a.csv").write_text(f"x,steer,fire,jump\n{cells}")
+    mimica("import", log, path, "--action", "steer,fire,jump")
     with serving(path) as host, Wire(host.port) as wire:
-        assert wire.ask({"x": 7}, learner="knn")["value"] == {"steer": 0.143, "fire": 1}
-        wire.teach([({"x": 99}, [0.5, 0])])
-        assert wire.ask({"x": 99}, learner="knn")["value"] == [0.5, 0]
-    assert [part["name"] for part in mimica("inspect", path)["parts"]] == ["steer", "fire"]
+        value = wire.ask({"x": 7}, learner="knn")["value"]
+        assert value == {"steer": 0.143, "fire": 1, "jump": True}
+        # The table wrote True, and the game writes true.
+        assert wire.ask({"x": 7}, learner="knn", allowed=[value])["value"] == value
+        wire.teach([({"x": 99}, [0.5, 0, True])])
+        assert wire.ask({"x": 99}, learner="knn")["action"] == "0.5|0|True"
+        assert wire.ask({"x": 99}, learner="knn")["value"] == [0.5, 0, True]
+        wire.send({"type": "verdict", "verdict": "reject", "state": {"x": 7}, "action": [0.143, 1, True]})
+        assert wire.ask({"x": 7}, learner="knn")["value"][1:] != [1, True]
+    assert [part["name"] for part in mimica("inspect", path)["parts"]] == ["steer", "fire", "jump"]

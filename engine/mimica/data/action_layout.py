@@ -161,6 +161,13 @@ class ActionLayout:
         return {part.place: part.values[0] for part in self.parts if part.fills_blank}
 
     @cached_property
+    def booleans(self) -> dict[int, dict[str, str]]:
+        """By a button's place: how it writes `ON` and `OFF`, which mean the same in any letter case."""
+        buttons = (part for part in self.parts if part.kind is PartKind.BUTTON and part.key is None)
+        own = {part.place: {v.lower(): v for v in part.values if v.lower() in (ON, OFF)} for part in buttons}
+        return {} if self.is_plain or self.is_assumed else {place: each for place, each in own.items() if each}
+
+    @cached_property
     def usual_cells(self) -> tuple[int, ...]:
         """The places of the choices and buttons that the player's actions always have."""
         usual = (part for part in self.parts if not (part.axis or part.may_be_absent) and part.key is None)
@@ -186,6 +193,8 @@ class ActionLayout:
         cells += [""] * (self.width - len(cells))
         for place in self._key_sets:
             cells[place] = join_keys(sorted(set(split_keys(cells[place]))))
+        for place, spellings in self.booleans.items():
+            cells[place] = spellings.get(cells[place].lower(), cells[place])
         for place, filler in self.fillers.items():
             cells[place] = cells[place] or filler
         return cells

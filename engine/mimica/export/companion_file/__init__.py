@@ -75,7 +75,7 @@ def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], lear
         "preset": first.settings.preset,
         **({"layout": layout_json(layout)} if layout.shape.fields else {}),
         **({"lists": lists} if (lists := features.lists()) else {}),
-        **({"merged_actions": merges} if (merges := merges_json(_own_merges(first))) else {}),
+        **({"merged_actions": merges} if (merges := merges_json([*_own_merges(first), *_respellings(layout)])) else {}),
         "features": features.as_json(),
         **({"states": states.as_json(), "outputs": described} if states else described[0]),
         "learning": features.for_learning(_inputs(outputs, learner)),
@@ -100,6 +100,12 @@ def _own_merges(companion: Companion) -> list[ActionMerge]:
     known = {*companion.whole.actions, *companion.actions_named}
     known |= {value for part in companion.layout.parts for value in (*part.values, part.key) if value}
     return [each for each in merges if not known.isdisjoint([each.new, kept_name(each.new)])]
+
+
+def _respellings(layout: ActionLayout) -> list[ActionMerge]:
+    """What turns a game's true and false into a button's own, where a table wrote those in capitals."""
+    spelled = ((place, *each) for place, spellings in layout.booleans.items() for each in spellings.items())
+    return [ActionMerge(old, new, layout.shape.fields[place].name, place) for place, old, new in spelled if old != new]
 
 
 def _output(
