@@ -127,6 +127,23 @@ def test_extreme_states_give_strict_json_and_text(mimica, state, preset):
     assert "Naive Bayes" in mimica("explain", "s.mimic", "--state", state, "--preset", preset).out
 
 
+def test_a_typed_state_is_read_as_a_games_is(mimica):
+    foes = ([], [3], [3, 4], [3, 4, 5]) * 5
+    write_log(Path("foes.jsonl"), [({"foes": each}, "Run" if len(each) == 2 else "Stay") for each in foes])
+    explained = mimica("explain", "foes.jsonl", "--state", '{"foes": [3, 4]}', "--json")
+    assert explained.json["tree"]["action"] == "Run" and "no feature" not in explained.err
+
+    Path("party.csv").write_text("class,x,action\n" + "healer,1,Heal\nfighter,1,Hit\nfighter,2,Wait\n" * 3)
+    mimica("import", "party.csv", "party.mimic", "--character-column", "class")
+    state = ["--state", '{"class": "healer", "x": 1}']
+    assert mimica("explain", "party.mimic", *state, "--json").json["tree"]["action"] == "Heal"
+    taught = mimica("verdict", "party.mimic", "approve", *state, "--action", "Heal", "--json")
+    assert (taught.json["reach"], taught.err) == (3, "")
+    assert (
+        "“Hit” is not an action of “healer”" in mimica("verdict", "party.mimic", "approve", *state, "--action=Hit").err
+    )
+
+
 def test_reading_commands_write_nothing(mimica, data_folder):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for source in ("play.jsonl", "s.mimic"):

@@ -110,7 +110,9 @@ def explain(
     """
     if [at, state, decision].count(None) != 2:
         raise MimicError("Say which state to explain, with one of --at ROW, --state JSON or --decision N.")
-    session, companion = open_source(source, choices, settings, character, "list" if state is None else "ask")
+    session, companion = open_source(
+        source, choices, settings, character, "list" if state is None else "ask", state=state
+    )
     whose = None if decision is None else session.decided(decision).character
     if at is not None and session.character is None:
         whose = companion.character_at(companion.require_row(at))

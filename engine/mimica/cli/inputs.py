@@ -15,8 +15,9 @@ from mimica.data.characters import SHARED
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.events import SkippedLine
 from mimica.data.lenient_json import parse_json
+from mimica.data.lists import state_with_lists
 from mimica.data.settings import MAX_REACTION, MAX_SEED, Preset
-from mimica.data.values import State, flatten
+from mimica.data.values import State, action_text, flatten, stems_of
 from mimica.data.wording import count, listing
 from mimica.flags import flag_group
 from mimica.learners import LEARNERS, require_learner
@@ -175,13 +176,18 @@ def warn_of_skipped(skipped: Sequence[SkippedLine], words: Callable[[SkippedLine
         warn([f"{count(rest, 'more line')} skipped; `mimica inspect` lists them."])
 
 
-def choose_character(session: Session, name: str | None, to: Purpose, mapping: ColumnMapping | None = None) -> None:
-    """Set whom a session asks and teaches.
+def choose_character(
+    session: Session, name: str | None, to: Purpose, mapping: ColumnMapping | None = None, state: str | None = None
+) -> None:
+    """Set whom a session asks and teaches. A `--state` that has the characters' column names one too.
 
     With no name, a list has every character, and a default or lone character is chosen. Otherwise teaching is for all,
     and the shared pairs answer. With none, asking is refused, and a look is at the character with the most pairs.
     """
     known = session.history.characters(mapping)
+    mapping = mapping or session.history.change_log.config().mapping
+    if state is not None and mapping.character and not name:
+        name = action_text(_read_state(state)[1].get(mapping.character))
     names, has_shared = list(filter(None, known)), not known or bool(known.get(SHARED))
     choose = f"Choose with --character: {listing(names, 'or', most=20)}."
     if name := (name or "").strip():
@@ -192,7 +198,7 @@ def choose_character(session: Session, name: str | None, to: Purpose, mapping: C
         session.character = name
     elif names and to == "list":
         session.character = None
-    elif default := (mapping or session.history.change_log.config().mapping).default_character:
+    elif default := mapping.default_character:
         session.character = default
         warn([f"This is “{default}”, the default character. {choose}"] * (len(names) > 1))
     elif len(names) == 1 and not has_shared:
@@ -215,6 +221,7 @@ def open_source(
     character: str | None,
     to: Purpose,
     quiet: bool = False,
+    state: str | None = None,
 ) -> tuple[Session, Companion]:
     """Open a session or a log without writing to it. Unless `quiet`, print the warnings from reading a log."""
     if is_session_file(source):
@@ -222,11 +229,11 @@ def open_source(
         warn(session.notices)
         is_as_stored = choices.character_column is None and choices.default_character is None
         mapping = None if is_as_stored else session.view(choices).config.mapping
-        choose_character(session, character, to, mapping)
+        choose_character(session, character, to, mapping, state)
         return session, session.view(choices, **settings)
     session = Session()
     session.add_tables(read_tables([source], choices), choices)
-    choose_character(session, character, to)
+    choose_character(session, character, to, state=state)
     companion = session.view(**settings)
     if not quiet:
         summary = Summary.of(companion, session.history)
@@ -243,8 +250,8 @@ def open_session(path: Path, create: bool = False) -> Session:
     return session
 
 
-def open_to_teach(path: Path, character: str | None) -> Session:
-    choose_character(session := open_session(path), character, "teach")
+def open_to_teach(path: Path, character: str | None, state: str | None = None) -> Session:
+    choose_character(session := open_session(path), character, "teach", state=state)
     return session
 
 
@@ -256,18 +263,25 @@ def require_session_name(path: Path) -> None:
         )
 
 
-def parse_state(text: str, companion: Companion) -> State:
-    """The state that `--state` gives as JSON. Warns of features that the companion does not know."""
+def _read_state(text: str) -> tuple[dict[str, Any], State]:
+    """The JSON of `--state`, as it was written and made flat."""
     try:
-        given = companion.config.mapping.named(flatten(parse_json(text)))
+        return (written := parse_json(text)), flatten(written)
     except MimicError as error:
         raise MimicError(f"""--state cannot be used: {error}. Write it as '{{"health": 80}}'.""") from None
+
+
+def parse_state(text: str, companion: Companion) -> State:
+    """The state that `--state` gives as JSON. Warns of features that the companion does not know."""
+    mapping, (written, flat) = companion.config.mapping, _read_state(text)
+    lists = [name for name in companion.lists if name in stems_of(flat)]
+    given = mapping.named(state_with_lists(flat, lists))
     known = [*companion.recorded.by_name, *(each.name for each in companion.derived_among(given))]
     unknown = [f"There is no feature called “{n}”. {suggest(n, known)}" for n in given if n not in known]
     if known and unknown and len(unknown) == len(given):
         raise MimicError(f"--state names no known feature. {unknown[0]}")
     warn(unknown)
-    return companion.parse_state(given)
+    return companion.parse_state(written)
 
 
 def parse_part(name: str | None, companion: Companion) -> str | None:
@@ -285,7 +299,11 @@ def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
     """
     layout, feature = companion.layout, companion.for_part("").pairs.action.feature
     if not layout.is_plain and text not in feature.values and text.lstrip()[:1] in ("{", "["):
-        require_known_parts(given := parse_json(text), layout, layout.shape)
+        try:
+            given = parse_json(text)
+        except MimicError as error:
+            raise MimicError(f"The action {text} cannot be used: {error}. Check its quotation marks.") from None
+        require_known_parts(given, layout, layout.shape)
         shape, own = layout.shape.read(given)
         if unknown := [field.name for field in shape.fields[len(layout.shape.fields) :] if not layout.is_key_set]:
             parse_part(unknown[0], companion)
@@ -305,7 +323,8 @@ def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
     own = text if layout.is_plain else layout.output().action_of(text)
     if (action := actions_by_given_name(companion).get(text) or feature.coerce(own)) not in feature.values:
         advice = _advice_on_parts(text, layout) or suggest(text, feature.values)
-        raise MimicError(f"“{text}” is not an action in this session. {advice} {NEW_ACTION}")
+        whose = f"of “{companion.config.character}”" if companion.config.character else "in this session"
+        raise MimicError(f"“{text}” is not an action {whose}. {advice} {NEW_ACTION}")
     return str(action)
 
 

@@ -111,7 +111,7 @@ def verdict(
     """
     if kind == "approve" and instead is not None:
         raise MimicError("--instead goes with reject. To approve an action, leave it out.")
-    with open_to_teach(session, character) as opened:
+    with open_to_teach(session, character, state) as opened:
         companion = opened.to_teach()
         flat = parse_state(state, companion)
         action, instead = (
