@@ -9,10 +9,11 @@ def test_each_character_plays_from_its_own_file(language, tmp_path):
     for n in range(60):
         session.add_pair({"health": n, "mana": n % 3}, {"heal": n < 30}, character="healer")
         session.add_pair({"health": n, "rage": n % 4}, {"swing": n < 20, "aim": n / 64}, character="fighter")
+        session.add_pair({"health": n}, {"move": [n / 64, -n / 64]}, character="scout")
     session.train()
     script, trials = [ask({"health": n, "mana": 1, "rage": 2}) for n in range(0, 60, 7)], []
     for name in session.characters:
         (folder := tmp_path / name).mkdir()
         trials.append(Trial(session.companion_for(name), "tree", script, folder))
-    assert [set(trial.expected[0].value) for trial in trials] == [{"heal"}, {"swing", "aim"}]
+    assert [set(trial.expected[0].value) for trial in trials] == [{"heal"}, {"swing", "aim"}, {"move"}]
     check_all(trials, language)

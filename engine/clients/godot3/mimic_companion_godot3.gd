@@ -1295,9 +1295,9 @@ func _range_of(amount):
 func _composed(joined, numbers):
 	if numbers.size() == 0 or (joined != null and _is_word(joined)):
 		return joined
-	var cells = _filled(_layout.width, NUMBER) if joined == null else _cells(joined)
+	var cells = _filled(_layout.width, "") if joined == null else _cells(joined)
 	for axis in range(numbers.size()):
-		if cells[_layout.axis_cells[axis]] == NUMBER:
+		if joined == null or cells[_layout.axis_cells[axis]] == NUMBER:
 			if numbers[axis] == null:
 				return null
 			cells[_layout.axis_cells[axis]] = numbers[axis]

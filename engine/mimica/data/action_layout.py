@@ -269,9 +269,9 @@ class ActionLayout:
         """A format string that takes the axes' numbers, and whether it has a place for any."""
         form, has_axes = joined and joined.replace("{", "{{").replace("}", "}}"), False
         if self.axes and not (self.is_word(joined) if joined else "" in self.output_names):
-            cells = self.cells(form) if form else [NUMBER] * self.width
+            cells = self.cells(form) if form else [""] * self.width
             for index, part in enumerate(self.axes):
-                if cells[part.place] == NUMBER:
+                if not form or cells[part.place] == NUMBER:
                     cells[part.place], has_axes = f"{{{index}}}", True
             form = self.text(cells)
         return self._templates.setdefault(joined, (form, has_axes))

@@ -733,7 +733,7 @@ namespace Mimic
         // have its number. An axis that step 3 passed over takes none away.
         //
         // To make the whole action, take each option of the choices and buttons, with their answer first. If there is
-        // no such output, take `width` cells of `#`, with a score of 1. Unless it is a word, each `#` in `axis_cells`
+        // no such output, take `#` in each axis's cell, with a score of 1. Unless it is a word, each `#` in `axis_cells`
         // becomes that axis's number, and the option is dropped if there is none. A number is written with the fewest
         // digits that give it back, or under 0.0001 in size, to at most 15 places. These are the ranking, and the first
         // is the action. The context is the first output's.
@@ -948,9 +948,9 @@ namespace Mimic
             public string Compose(string joined, string[] numbers)
             {
                 if (numbers.Length == 0 || (joined != null && IsWord(joined))) return joined;
-                var cells = joined == null ? Enumerable.Repeat(Number, width).ToList() : Cells(joined);
+                var cells = joined == null ? Enumerable.Repeat("", width).ToList() : Cells(joined);
                 for (var axis = 0; axis < numbers.Length; axis++)
-                    if (cells[axisCells[axis]] == Number) cells[axisCells[axis]] = numbers[axis];
+                    if (joined == null || cells[axisCells[axis]] == Number) cells[axisCells[axis]] = numbers[axis];
                 return cells.Contains(null) ? null : Text(cells);
             }
 

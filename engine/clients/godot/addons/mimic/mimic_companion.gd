@@ -1300,9 +1300,9 @@ func _range_of(amount: Variant) -> Variant:
 func _composed(joined: Variant, numbers: Array) -> Variant:
 	if numbers.size() == 0 or (joined != null and _is_word(joined)):
 		return joined
-	var cells: Array = _filled(_layout.width, NUMBER) if joined == null else _cells(joined)
+	var cells: Array = _filled(_layout.width, "") if joined == null else _cells(joined)
 	for axis: int in range(numbers.size()):
-		if cells[_layout.axis_cells[axis]] == NUMBER:
+		if joined == null or cells[_layout.axis_cells[axis]] == NUMBER:
 			if numbers[axis] == null:
 				return null
 			cells[_layout.axis_cells[axis]] = numbers[axis]
