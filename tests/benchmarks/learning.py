@@ -1,9 +1,10 @@
 """How well a shipped companion learns another player, beside Mimic trained on the same pairs.
 
-Run it as `python -m tests.benchmarks.learning [match] [change] [play] [time]`. The games need the `bench` extra.
+Run it as `python -m tests.benchmarks.learning [match] [along] [change] [play] [time]`.
+The games need the `bench` extra.
 
-`match` and `play` give the pairs in a tight loop with no call of `learn`, so the last few hundred are not yet learned.
-`change` finishes learning after every 50 pairs, as a controller does between them.
+`match`, `along` and `play` give the pairs in a tight loop with no call of `learn`, so the last few hundred
+are not yet learned. `change` finishes learning after every 50 pairs, as a controller does between them.
 """
 
 import functools
@@ -14,7 +15,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ from tests.runtimes.players import LANGUAGES, PROGRAMS
 from tests.shared import LOGS
 
 LEARNERS, PAIRS, FRESH, LESSON = ("tree", "knn", "bayes"), 3000, 500, 36
-WORLDS, EPISODES, TIMINGS = 6, 10, 2
+WORLDS, EPISODES, TIMINGS, PLACES = 6, 10, 2, 6
 BEFORE, SINCE, FEWER = 1500, 300, 150
 RECORDINGS = ("fighter.csv", "godot-car.json", "lander.csv", "pacman-2.arff", "torcs.csv", "unity-button.demo")
 
@@ -91,13 +92,16 @@ def generated(seed):
     return World(f"world {seed}", first, two[2 * PAIRS : -FRESH], two[-FRESH:], first, same, one[-FRESH:])
 
 
-def recorded(entry):
-    """The recorded player is the new one. The shipped style is theirs, with each action swapped for the next."""
+def _rows_of(entry):
     session = Session()
     session.import_log(LOGS / entry["file"], action=entry["action"], ignore=entry["ignore"])
     table, ignored = session.companion.recorded, session.settings.ignore
     states = ({k: v for k, v in table.state(row).items() if k not in ignored} for row in range(len(table)))
-    rows = [(state, f"do {table.action_at(row)}".replace("|", " ")) for row, state in enumerate(states)]
+    return [(state, f"do {table.action_at(row)}".replace("|", " ")) for row, state in enumerate(states)]
+
+
+def recorded(entry, rows):
+    """The recorded player is the new one. The shipped style is theirs, with each action swapped for the next."""
     end, names = min(len(rows) * 4 // 5, 2 * PAIRS), sorted({action for _, action in rows})
     swapped = dict(zip(names, names[1:] + names[:1], strict=True))
     other, fresh = rows[max(end - PAIRS, 0) : end], rows[end : end + FRESH]
@@ -152,11 +156,15 @@ def print_table(title, columns, rows):
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def _groups():
+def _entries():
     entries = json.loads((LOGS / "manifest.json").read_text(encoding="utf-8")) if LOGS.exists() else []
+    return [entry for entry in entries if entry["file"] in RECORDINGS]
+
+
+def _groups():
     return {
         "Generated worlds": map(generated, range(WORLDS)),
-        "Public logs": (recorded(entry) for entry in entries if entry["file"] in RECORDINGS),
+        "Public logs": (recorded(entry, _rows_of(entry)) for entry in _entries()),
     }
 
 
@@ -171,6 +179,31 @@ def by_match(folder):
                     cells[name][learner].append(figure)
         rows = {name: [f"{fmean(own):.1f} ({min(own):.1f})" for own in row.values()] for name, row in cells.items()}
         print_table(f"{group}: mean (worst)", LEARNERS, rows)
+
+
+def by_place(folder):
+    """The tree less Mimic's, at several places along each log. The frames after one place are only a few held keys."""
+    gaps = defaultdict(list)
+    for entry in _entries():
+        rows = _rows_of(entry)
+        shipped = exported(session_from(recorded(entry, rows).shipped, folder), "tree", folder)
+        rows = rows[: 3 * PAIRS]
+        first = min(PAIRS, len(rows) // 2)
+        step = (len(rows) - first) // PLACES
+        for end in range(first, first + PLACES * step, step):
+            taught, fresh = rows[max(end - PAIRS, 0) : end], rows[end : end + min(step, FRESH)]
+            scripts = {
+                "Mimic": start(exported(session_from(taught, folder), "tree", folder)) + asks(fresh),
+                "Straight after the pairs": start(shipped) + pairs(taught) + asks(fresh),
+                "Once learning has finished": [FINISH, {"type": "episode"}, *asks(fresh)],
+            }
+            matches = {name: 100 * match(own, fresh) for name, own in results("csharp", scripts).items()}
+            engine = matches.pop("Mimic")
+            for name, own in matches.items():
+                gaps[name].append(own - engine)
+    figures = {n: (fmean(own), stdev(own) / len(own) ** 0.5, min(own), max(own)) for n, own in gaps.items()}
+    rows = {name: [f"{figure:.1f}" for figure in own] for name, own in figures.items()}
+    print_table(f"{PLACES} places in each public log", ("Mean", "Standard error", "Worst", "Best"), rows)
 
 
 def _gradually(rows):
@@ -296,6 +329,7 @@ def by_time(folder):
 
 
 if __name__ == "__main__":
+    parts = {"match": by_match, "along": by_place, "change": by_change, "play": by_play, "time": by_time}
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("match", "change", "play", "time"):
-            {"match": by_match, "change": by_change, "play": by_play, "time": by_time}[part](scratch)
+        for part in sys.argv[1:] or parts:
+            parts[part](scratch)
