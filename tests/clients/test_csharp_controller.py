@@ -97,7 +97,7 @@ def test_without_a_file_it_says_so_and_learns_from_nothing(stand_in, tmp_path):
             ["sync", "ask health 25", "until_answered"],
         )
         assert call(*lesson, "episode kept", *dances, *ask).action == "Dance"
-        last = call("episode discarded", "episode discarded", *ask, "sync_in_play", "close")
+        last = call("episode discarded", "episode discarded", *ask, "sync_in_play", "sync", "crowd", "close")
         assert (last.action, last.problems) == ("Heal", [])
 
 
@@ -113,4 +113,4 @@ def test_a_verdict_gives_the_companion_that_did_not_answer_the_parts_by_name(sta
         stand_in.send(type="decision", id=stand_in.read()["id"], decision=1, action="false|0.25", value=value)
         call("until_answered", "approve", "save")
     verdict = json.loads((tmp_path / "save.jsonl").read_bytes().splitlines()[-1])
-    assert (verdict["state"], verdict["action"]) == ({"health": 2}, value)
+    assert (verdict["state"], verdict["action"]) == ({"health": 2, "mana": None}, value)

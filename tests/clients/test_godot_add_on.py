@@ -103,6 +103,7 @@ def test_a_game_with_the_add_on(project, stand_in):
     assert seen["left"] == [3, False] and "Exponent" not in printed
     assert seen["discarding"] == ["Heal", "Dance", "Heal", 11] and not seen["kept_after_changeovers"]
     assert seen["late_file"] == ["Heal", 11] and seen["freed"] == [0, True]
+    assert seen["left_to_frames"]
 
     assert seen["overlays"] == ["[b]Run[/b]", "Build"]
     assert seen["feet"] == [[200, 300 - 32], [480, 300]]

@@ -82,6 +82,17 @@ CONTRARY = [(state, "Right" if state["lean"] < 0 else "Left") for state in leani
 TILTED = [({"x": 0.5, "lean": 0.9, "health": 80.0}, "Left"), ({"x": 0.5, "lean": 0.1, "health": 5.0}, "Heal")]
 SLIPS = [(state, "Wait" if place % 3 == 0 else action) for place, (state, action) in enumerate(play(100, 6))]
 MORE_PARTS = with_more_parts(padded(200, 1, 1))
+CORNERS = [({"x": x, "y": y, "z": 0.0}, None) for x in (0.5, -0.5) for y in (0.5, -0.5)]
+SCOUTED = [(state | {"noise": place % 7}, action) for place, (state, action) in enumerate(FRESH)]
+COUNTED = [({"keys": keys}, "Open" if keys == 3 else "Look" if keys < 7 else "Go") for keys in list(range(1, 9)) * 12]
+
+
+def sticks(x, z):
+    return {"steer": round(x**3, 2), "aim": round(z**3, 2)}
+
+
+def playing(choose, count=80):
+    return [(state, choose(**state)) for state, _ in padded(count, 3, 1)]
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +108,20 @@ def files(tmp_path_factory):
     session.add_rule("never", "fire=true", "x > 0.6")
     made["ruled pad"] = exported(session, "tree", folder)
     made["steered"] = exported(session_from(STEERED, folder), "tree", folder)
+    made["updated"] = exported(
+        session_from([(s | {"noise": n % 7}, a) for n, (s, a) in enumerate(FIRST)], folder), "tree", folder
+    )
+    made["sticks"] = exported(session_from(playing(lambda x, y, z: sticks(x, z)), folder), "tree", folder)
+    session = session_from(playing(lambda x, y, z: {"move": "Hit" if x > 0 else "Run", "slot": int(y > 0)}), folder)
+    session.add_rule("never", "Hit|1", "x > 0")
+    made["slots"] = exported(session, "tree", folder)
+    made["counted"] = exported(session_from(COUNTED, folder), "tree", folder)
+    by_others = [(state | {"noise": place % 5}, "AB"[place % 5 > 2]) for place, (state, _) in enumerate(COUNTED)]
+    for name, rows in (("coded", COUNTED), ("uncoded", by_others)):
+        made[name] = exported(session_from(rows, folder, kinds={"keys": "category"}), "tree", folder)
+    made["keys"] = exported(session_from(playing(lambda x, y, z: ["A", "W"][x > 0 :]), folder), "tree", folder)
+    listed = [({"foes": [1.5] * (place % 3)}, "Hit") for place in range(12)]
+    made["listed"] = exported(session_from(listed, folder), "tree", folder)
     session = session_from(zigzag(60, "ABC"), folder)
     session.configure(derive=["previous action"])
     return made | {"history": exported(session, "tree", folder)}
@@ -113,6 +138,9 @@ def scripts(files):
     ask = {"type": "ask", "state": JUDGED, "explain": True}
     hurt, near = ask | {"state": JUDGED | {"health": 5}}, ask | {"state": JUDGED | {"health": 80.6}}
     taught = at_once(pairs(OTHER))
+    jumps = playing(lambda x, y, z: "Respawn" if x > 0 else sticks(x, z) | {"jump": y > 0})
+    crowds = [({"foes": [1.5] * count}, "Run" if count > 5 else "Hide") for count in (4, 7) * 20]
+    lone, flee = ask | {"state": {"health": 80.5}}, {"type": "reject", "instead": "Flee"}
     # A script with no start goes on from the one before.
     return {
         **{name: start(files[name]) + taught + asks(FRESH, explain=True) for name in ("knn", "bayes", "mlp")},
@@ -151,6 +179,38 @@ def scripts(files):
             *({"type": "reject"}, ask),
         ],
         "ruled": start(files["ruled"]) + taught + asks([(JUDGED | {"zone": "east", "health": 9}, 0)], explain=True),
+        "updated": [
+            *(*start(files["tree"]), *taught, ask, flee, SAVE, *start(files["updated"]), LOAD, SAVE),
+            *(*start(files["updated"]), LOAD, ask | {"state": JUDGED | {"noise": 2}}, *asks(SCOUTED)),
+        ],
+        "coded": [
+            *(*start(files["coded"]), *held(pairs(COUNTED)), *asks(COUNTED[:1]), flee, SAVE),
+            *(*start(files["uncoded"]), LOAD, *asks(COUNTED[:8])),
+        ],
+        "lone": [*start(), *at_once(pairs(FIRST[:60])), lone, flee, lone, ask, SAVE, *start(), LOAD, lone, ask],
+        "sticks": [*start(files["sticks"]), *asks(CORNERS), *at_once(pairs(jumps)), *asks(CORNERS), SAVE],
+        "sticks again": [LOAD, *asks(CORNERS), {"type": "forget"}, *asks(CORNERS)],
+        "slots": [
+            *start(files["slots"]),
+            *at_once(pairs(playing(lambda x, y, z: {"move": "Hit", "slot": 1 if y > 0 else 2, "dash": True}))),
+            *asks(CORNERS),
+        ],
+        "listed": [
+            *start(files["listed"]),
+            *held(pairs(crowds, t=1.7e9 + 0.125)),
+            SAVE,
+            LOAD,
+            FINISH,
+            *asks(crowds[:2]),
+        ],
+        **{
+            name: [*opening, *asks([*COUNTED[2:4], COUNTED[7], ({"keys": 3.25}, None)], explain=True)]
+            for name, opening in (
+                ("counted", start(files["counted"])),
+                ("counted, no file", start() + at_once(pairs(COUNTED))),
+            )
+        },
+        "keys": start(files["keys"]) + asks(CORNERS[-1:], explain=True),
         "capped": [*start(), {"type": "max_pairs", "pairs": 40}, *held(pairs(FIRST[:60] + OTHER[:40])), SAVE],
         **{name: start(FROZEN / f"{name}.json") + explained(name) for name in EXPLAINED},
         "frozen": [*start(), LOAD | {"text": frozen}, *asks(FRESH)],
@@ -232,6 +292,50 @@ def test_a_part_that_the_file_lacks_keeps_the_actions_shape_and_the_designers_ru
     assert [json.loads(line)["action"] for line in save.splitlines()[1:]] == [action for _, action in MORE_PARTS]
     before, _, after = (each.value for each in ran["new part verdict"])
     assert after[1] == before[1] | {"dash": True}
+
+
+def values_in(own):
+    return [each.value[1] for each in own if type(each.value) is list]
+
+
+def test_a_file_of_only_axes_learns_a_button_and_a_word_and_forgets_them(ran):
+    shipped, learned = values_in(ran["sticks"])[:4], values_in(ran["sticks"])[4:]
+    assert learned == ["Respawn", "Respawn", shipped[2] | {"jump": True}, shipped[3] | {"jump": False}]
+    assert values_in(ran["sticks again"]) == learned + shipped
+
+
+def test_a_barred_action_stays_barred_with_a_new_part_and_a_third_value_is_no_button(ran):
+    barred, *others = values_in(ran["slots"])
+    assert (barred["move"], barred["slot"]) != ("Hit", 1)
+    assert others == [{"move": "Hit", "slot": slot, "dash": True} for slot in (2, 1, 2)]
+
+
+def test_pairs_and_verdicts_outlast_an_export_with_a_new_feature(ran):
+    assert ran["updated"][-len(SCOUTED) - 1].value[2].endswith("because the player rejected Build here.")
+    assert match(ran["updated"], SCOUTED) >= 0.95
+
+
+def test_they_outlast_an_export_that_reads_a_code_as_a_number(ran):
+    assert actions_in(ran["coded"], 8) == ["Flee", *(action for _, action in COUNTED[1:8])]
+
+
+def test_a_verdict_where_a_feature_is_missing_holds_only_there(ran):
+    assert values_in(ran["lone"])[1:] == ["Flee", "Build"] * 2
+
+
+def test_a_save_keeps_the_length_of_a_long_list_and_the_time_of_day(ran):
+    assert values_in(ran["listed"]) == ["Hide", "Run"]
+    assert json.loads(ran["listed"][-5].value.splitlines()[1])["t"] == 1.7e9 + 0.125
+
+
+@pytest.mark.parametrize("name", ["counted", "counted, no file"])
+def test_a_reason_gives_whole_numbers_as_the_window_does(ran, name):
+    *said, fraction = (reason.partition("because keys is ")[2] for reason in reasons(ran[name], 4))
+    assert said == ["3.", "from 4 to 6.", "at least 7."] and " to under " in fraction
+
+
+def test_a_reason_names_held_keys(ran):
+    assert ran["keys"][-1].value[2].startswith("A + W, because")
 
 
 def test_a_renamed_feature_is_reported_once_and_a_blank_one_is_not(ran):
@@ -322,6 +426,7 @@ def test_the_gdscript_runtime_still_plays_as_one_file(files, tmp_path):
 
 def test_godot_3_learns_too(files):
     own, added = scripts(files), ("new parts", "new part verdict", "renamed", "slips", "new style", "discarded")
+    added += ("sticks", "sticks again", "coded")
     ran = results("godot3", {name: own[name] for name in ("knn", "bayes", "pad, no file", "pad verdict", *added)})
     assert match(ran["knn"], FRESH) >= 0.95 and match(ran["bayes"], FRESH) >= 0.95
     assert "learned in this game" in ran["knn"][-1].value[2] + ran["knn"][-2].value[2]
@@ -329,3 +434,5 @@ def test_godot_3_learns_too(files):
     test_a_part_that_the_file_lacks_keeps_the_actions_shape_and_the_designers_rule(ran)
     test_a_renamed_feature_is_reported_once_and_a_blank_one_is_not(ran)
     test_a_change_of_style_sets_older_pairs_aside_unless_its_episode_is_discarded(ran)
+    test_a_file_of_only_axes_learns_a_button_and_a_word_and_forgets_them(ran)
+    test_they_outlast_an_export_that_reads_a_code_as_a_number(ran)

@@ -253,6 +253,9 @@ func decide(state, more = {}):
 	if decision.ranked.size() > 0:
 		decision.action = decision.ranked[0].action
 	decision.value = _with_vectors(_value(decision.action))
+	# Learning may have put an output before the file's own.
+	first = steps[0 if _learning == null else _learning.added_outputs]
+	_output = first.output
 	if _output.contexts.has(first.action):
 		decision.context = _context({} if first.advice.is_learned else first.advice.evidence, first.action)
 	return decision
@@ -755,7 +758,9 @@ func _state(state):
 		_put(values, str(key), members[key])
 	_parents = []
 	for list in _lengths:
-		_put_plain(values, list + ".length", float(_lengths[list]))
+		var place = _places.get(list + ".length")
+		if place == null or values[place] == null:
+			_put_plain(values, list + ".length", float(_lengths[list]))
 	return values
 
 
@@ -1263,6 +1268,18 @@ func _without_numbers(text):
 	return _text(cells)
 
 
+# An action as the designer would have named it, who knew only the file's parts.
+func _without_new_parts(text):
+	var fields = _layout.fields
+	if fields.size() == 0 or not fields.back().has("off"):
+		return text
+	var cells = []
+	for cell in text.split("|"):
+		if not fields[cells.size()].has("off"):
+			cells.append(cell)
+	return _text(cells)
+
+
 # A part that only the player's pairs have had counts only while it is in use. Otherwise the action is the file's own.
 func _without_unused_parts(text):
 	var fields = _layout.fields
@@ -1707,7 +1724,7 @@ func _hear(directive, is_own, speaking, state):
 		closed.erase(setting.get("action"))
 		var replacement = _replacement(directive, speaking, state, closed)
 		for place in range(_candidates.size() - 1, -1, -1):
-			if _candidates[place].action == action:
+			if _candidates[place].action == action or _without_new_parts(_candidates[place].action) == action:
 				_strike(place, replacement)
 	if wanted != null:
 		_candidates.push_front(_named(wanted, Source.DESIGNER, speaking))

@@ -13,7 +13,8 @@ static func of(runtime, steps):
 		runtime._output = step.output
 		if steps.size() == 1 or step.action == null or not is_only_numbers(step.action):
 			sentences.append(_sentence(runtime, step))
-		if step.action != null and not step.output.has("axis") and runtime._is_word(step.action):
+		var is_choice = step.action != null and not step.output.has("axis")
+		if is_choice and (runtime._is_word(step.action) or not "#" in step.action):
 			break
 	return runtime._join(sentences, " ")
 
@@ -50,7 +51,10 @@ static func _name_of(runtime, cell):
 # An action of choices and buttons, with the name of each part.
 static func _named(runtime, action):
 	var cells = Array(action.split("|"))
-	if cells.size() == 1 or runtime._is_word(action) or _name_of(runtime, 0) == "":
+	if runtime._layout.has("is_key_set"):
+		return runtime._join(cells, " + ")
+	var is_alone = cells.size() == 1 and (_name_of(runtime, 1) == "" or action == runtime.NO_KEY)
+	if is_alone or runtime._is_word(action) or _name_of(runtime, 0) == "":
 		return action
 	var named = []
 	for at in cells.size():
@@ -132,12 +136,22 @@ static func _path_in(runtime, tree, advice):
 		var low = bounds[column][0]
 		var high = bounds[column][1]
 		var title = _title(runtime, advice, column)
+		var own = advice.columns[column]
+		var is_whole = not own.has_fractions if advice.is_learned else own.has("whole")
+		is_whole = is_whole and advice.cells[column] == floor(advice.cells[column])
+		if is_whole:
+			low = ceil(low)
+			high = ceil(high)
 		if is_inf(low):
 			tests.append(_fact(runtime, advice, column) if is_inf(high) else title + " is under " + _shown(runtime, high))
 		elif is_inf(high):
 			tests.append(title + " is at least " + _shown(runtime, low))
-		else:
+		elif not is_whole:
 			tests.append("%s is from %s to under %s" % [title, _shown(runtime, low), _shown(runtime, high)])
+		elif low == high - 1.0:
+			tests.append(title + " is " + _shown(runtime, low))
+		else:
+			tests.append("%s is from %s to %s" % [title, _shown(runtime, low), _shown(runtime, high - 1.0)])
 	var more = tests.size() - MOST_REASONS
 	if more > 1:
 		tests.resize(MOST_REASONS)

@@ -108,6 +108,7 @@ var _sums = null
 var _leaf = 0
 var _losses = []
 var _rows = []
+var _carried = []
 var _extents = []
 var _voters = []
 var _bayes_tables = []
@@ -384,7 +385,7 @@ func _weigh_lesson(job):
 	if _losses[0] - _losses[1] >= 0.6 * _rows.size() and _losses[1] <= 0.25 * _losses[0]:
 		_extents = []
 		_lessons[_leaf] = _extents
-		job.then(self, "_measure", _columns.size())
+		job.then(self, "_begin_measuring")
 	return 0
 
 
@@ -396,14 +397,33 @@ func _measure_all(job):
 	_rows = range(_table.count)
 	_extents = _shown
 	_leaf = -1
-	job.then(self, "_measure", _columns.size())
+	job.then(self, "_begin_measuring")
 	return 200
+
+
+func _begin_measuring(job):
+	_carried = []
+	for row in _rows:
+		if _table.examples[row].is_carried:
+			_carried.append(row)
+	job.then(self, "_measure", _columns.size())
+	return 2 * _rows.size()
+
+
+# A feature that an earlier file did not record is unknown in its pairs, and so sets them no bounds.
+func _is_unknown(column):
+	for row in _carried:
+		if column.value(_table.states[row]) != null:
+			return false
+	return not _carried.empty()
 
 
 func _measure(job):
 	var column = _columns[job.start]
 	if column.is_derived:
 		return 0
+	if _is_unknown(column):
+		return 4 * _carried.size()
 	var extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
 	extent.place = job.start
 	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _differs)

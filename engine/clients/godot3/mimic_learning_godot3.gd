@@ -36,6 +36,8 @@ class _Example:
 	var time = NAN
 	var starts_episode = false
 	var is_loaded = false
+	# Whether it was played with another export of the companion.
+	var is_carried = false
 	# It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
 	var number = 0
 	# The number of the latest pair when a change of style set it aside, if one has.
@@ -43,8 +45,9 @@ class _Example:
 	# Its line in a save, in two parts. The second has what the file's learner says.
 	var line = ""
 	var ending = ""
-	# For each output: what the file's learner says here, and what the player did, as of a shape of the action.
+	# For each of the file's outputs: what its learner says here.
 	var shipped = []
+	# For each output: what the player did, as of a shape of the action.
 	var played = []
 	var shape = -1
 
@@ -67,9 +70,12 @@ class _Span:
 
 var examples = []
 # Each has a "state", an "action", an "instead", whether it "approves", and its "line" in a save.
+# Its "missing" names the features that were looked for and had no value.
 var verdicts = []
 var checksum = null
 var has_too_many_actions = false
+# 1 once a file of only axes has been given an output for choices and buttons, which comes first.
+var added_outputs = 0
 
 var _runtime = null
 # Pairs from before a change of style. They come back if the episode that showed the change is discarded.
@@ -129,23 +135,36 @@ func pair(state, action, agent, time):
 
 func learn(milliseconds):
 	var end = OS.get_ticks_usec() + milliseconds * 1000.0
-	_calls_left_to_learn = CALLS_LEFT_TO_LEARN
+	_calls_left_to_learn = int(max(_calls_left_to_learn, CALLS_LEFT_TO_LEARN))
 	while OS.get_ticks_usec() < end:
 		if not work(WORK_IN_A_TURN, true):
 			return false
 	return work(0, true)
 
 
+# For a controller: however many calls a frame has, none of them does any of the work.
+func learn_in_frame(milliseconds):
+	_calls_left_to_learn = 1 << 30
+	learn(milliseconds)
+
+
 func forget():
+	var runtime = _runtime.get_ref()
 	_loading = null
 	examples = []
 	_outdated = []
 	verdicts = []
 	_players = {}
+	_parts.take_from(runtime._layout)
+	_parts = ActionShape.new()
+	if added_outputs > 0:
+		runtime._outputs.pop_front()
 	if _shape != null:
 		_shape = ActionShape.new()
-		_runtime.get_ref()._take_up_actions(_shape.file())
-		_runtime.get_ref()._minds = {}
+		runtime._take_up_actions(_shape.file())
+	if _shape != null or added_outputs > 0:
+		runtime._minds = {}
+	added_outputs = 0
 	_drop_fits()
 
 
@@ -309,7 +328,22 @@ func taught(action):
 		if axes.size() > 0:
 			var words = "The companion's file has no axis for %s, so it plays without that."
 			runtime._report(words % runtime._some_of(axes) + " Teach it in Mimic, and export the companion again.")
-	return runtime._merged(runtime._whole_text(action))
+	var text = runtime._merged(runtime._whole_text(action))
+	if text != "" and runtime._outputs[0].has("axis"):
+		var only_numbers = runtime._without_numbers(runtime.NO_KEY)
+		if runtime._without_numbers(text) != only_numbers:
+			_add_choices(runtime, only_numbers)
+	return text
+
+
+# The player has used a button or a word, and the file has only axes.
+func _add_choices(runtime, only_numbers):
+	runtime._outputs.push_front(_parts.always(only_numbers))
+	runtime._take_up_output(runtime._outputs[0])
+	added_outputs = 1
+	_shapes += 1
+	runtime._minds = {}
+	_drop_fits()
 
 
 func _add(values, action, agent, time):
@@ -340,7 +374,7 @@ func example_of(values, action, agent, time):
 	example.state = kept(values)
 	example.action = action
 	example.agent = agent
-	example.time = Numbers.rounded(time)
+	example.time = Numbers.rounded_time(time)
 	return example
 
 
@@ -359,10 +393,19 @@ func prepare(example, episodes):
 	var now = []
 	for place in runtime._outputs.size():
 		now.append(recall(example, place, null if last == null else last[place]))
-		if has_file() and example.shipped.size() == place:
+		if has_file() and example.shipped.size() == place - added_outputs:
 			example.shipped.append(_answer_in(runtime._advice(now[place].state), runtime._output))
 	example.ending = Saving.ending(runtime, example.shipped)
 	episodes[example.agent] = now
+
+
+# What the file's learner says for one output.
+func shipped_answer(example, place):
+	if not has_file():
+		return [null, null, null]
+	if place < added_outputs:
+		return [_runtime.get_ref()._outputs[0].actions[0], null, null]
+	return example.shipped[place - added_outputs]
 
 
 func held():
@@ -414,7 +457,10 @@ func _part_of(runtime, action):
 	for place in range(known.size() - 1, -1, -1) if _spellings.empty() else []:
 		_spellings[_unspelled(runtime, known[place])] = known[place]
 	for button in [] if runtime._is_word(own) else runtime._layout.buttons:
-		own = runtime._with_part(button, runtime._value_of(button, own), own)
+		# A whole number other than 0 and 1 is a further choice, which the file took for a button.
+		var number = runtime._as_number(runtime._cells(own)[button.cell])
+		if number != floor(number) or number == 0.0 or number == 1.0:
+			own = runtime._with_part(button, runtime._value_of(button, own), own)
 	return [_spellings.get(_unspelled(runtime, own), own), null, null]
 
 
@@ -488,7 +534,13 @@ func judge_value(state, action, approves, instead):
 
 
 func verdict_of(values, approves, action, instead):
-	return {"state": kept(values), "approves": approves, "action": action, "instead": instead}
+	var known = _runtime.get_ref()._file.features
+	var state = kept(values)
+	var missing = []
+	for place in state.size():
+		if state[place] == null and known[place].has("is_input") and not known[place].has("derived"):
+			missing.append(known[place].sent_name)
+	return {"state": state, "missing": missing, "approves": approves, "action": action, "instead": instead}
 
 
 # What an Instead leaves out stays as it was.
@@ -522,7 +574,7 @@ func speakers(state):
 	var runtime = _runtime.get_ref()
 	var values = kept(state)
 	for verdict in verdicts:
-		if not _is_own_state(verdict.state, values, runtime._file.features):
+		if not _is_own_state(verdict, values, runtime._file.features):
 			continue
 		var judged = _part_of(runtime, verdict.action)
 		var wanted = judged if verdict.approves else [null, null, null]
@@ -539,11 +591,14 @@ func speakers(state):
 	return found
 
 
-# A feature that was discovered after the verdict has no say.
-func _is_own_state(own, values, known):
-	for place in own.size():
-		var agrees = typeof(own[place]) == typeof(values[place]) and own[place] == values[place]
-		if not agrees and (own[place] != null or not known[place].has("is_discovered")):
+# A feature that came after the verdict, in a state or in a later export, has no say.
+func _is_own_state(verdict, values, known):
+	var state = verdict.state
+	for place in values.size():
+		var own = Numbers.as_category(state[place]) if place < state.size() else null
+		var given = Numbers.as_category(values[place])
+		var agrees = typeof(own) == typeof(given) and own == given
+		if not agrees and (own != null or verdict.missing.has(known[place].sent_name)):
 			return false
 	return true
 

@@ -56,6 +56,10 @@ func read_verdicts(runtime, learning):
 			var instead = learning.taught(message.get("instead"))
 			var verdict = learning.verdict_of(values, _has(message, "verdict", "approve"), action, instead)
 			verdict["line"] = _opened(line, message)
+			verdict.missing = []
+			for title in message.state if message.state is Dictionary else []:
+				if message.state[title] == null:
+					verdict.missing.append(title)
 			learning.keep_verdict(verdict)
 
 
@@ -104,8 +108,10 @@ func _read_pair(runtime, learning, message, line, agent):
 	var time = message.t if message.get("t") is float else NAN
 	var example = learning.example_of(learning.read(message.state), action, agent, time)
 	example.is_loaded = true
-	example.line = _opened(line, message)
-	if _is_own and _are_answers(message.get("shipped"), runtime._outputs):
+	var is_marked = message.has("carried")
+	example.is_carried = is_marked or (learning.has_file() and not _is_own)
+	example.line = _opened(line, message) + (Saving.CARRIED if example.is_carried and not is_marked else "")
+	if _is_own and _are_answers(message.get("shipped"), runtime._outputs, learning.added_outputs):
 		example.shipped = message.shipped
 		for answer in example.shipped:
 			if answer[2] != null:
@@ -150,14 +156,14 @@ func _opened(line, message):
 	return line.substr(0, line.length() - 1 if end < 0 else end)
 
 
-func _are_answers(answers, outputs):
-	if not answers is Array or answers.size() != outputs.size():
+func _are_answers(answers, outputs, added):
+	if not answers is Array or answers.size() != outputs.size() - added:
 		return false
-	for place in outputs.size():
+	for place in answers.size():
 		var answer = answers[place]
 		if not answer is Array or answer.size() != 3:
 			return false
-		var has_amount = outputs[place].has("axis") and answer[0] != null
+		var has_amount = outputs[place + added].has("axis") and answer[0] != null
 		var are_texts = (answer[0] == null or answer[0] is String) and (answer[1] == null or answer[1] is String)
 		if not are_texts or not (answer[2] is float if has_amount else answer[2] == null):
 			return false

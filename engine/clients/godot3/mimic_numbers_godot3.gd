@@ -79,6 +79,18 @@ static func between(low, high):
 	return middle if middle > low else high
 
 
+# One export may read a code such as 3 as text, and the next as a number.
+static func as_category(value):
+	if value is float and value == floor(value) and abs(value) < 1e15:
+		return str(int(value))
+	return value
+
+
+# Seconds since 1970 keep their milliseconds.
+static func rounded_time(seconds):
+	return rounded(seconds, SAVED_DIGITS if abs(seconds) < 1000000.0 else 13)
+
+
 # To so few digits that its text is short, and reads back quickly and exactly. A whole number stays.
 static func rounded(number, digits = SAVED_DIGITS):
 	if is_nan(number) or number == floor(number):

@@ -5,6 +5,8 @@ extends Reference
 
 # It ends a pair's line, with what the file's learner said there. Only that same file reads it back.
 const SHIPPED = ',"shipped":'
+# It marks a pair that was played with another export.
+const CARRIED = ',"carried":true'
 # An episode's end with no agent would end everyone's.
 const NO_AGENT = "the player"
 
@@ -36,7 +38,7 @@ static func ending(runtime, shipped):
 static func verdict_line(runtime, verdict):
 	var line = '{"type":"verdict","verdict":"%s","state":%s,"action":%s'
 	var action = _json(runtime, runtime._value(verdict.action))
-	line = line % ["approve" if verdict.approves else "reject", _state(runtime, verdict.state), action]
+	line = line % ["approve" if verdict.approves else "reject", _state(runtime, verdict.state, verdict.missing), action]
 	return line if verdict.instead == "" else line + ',"instead":' + _json(runtime, runtime._value(verdict.instead))
 
 
@@ -44,11 +46,13 @@ static func _agent(agent):
 	return _quoted(NO_AGENT if agent == "" else agent)
 
 
-static func _state(runtime, values):
+static func _state(runtime, values, missing = []):
 	var members = []
 	for place in values.size():
 		if values[place] != null:
 			members.append(_quoted(runtime._file.features[place].sent_name) + ":" + _json(runtime, values[place]))
+	for title in missing:
+		members.append(_quoted(title) + ":null")
 	members.sort()
 	return "{" + runtime._join(members, ",") + "}"
 

@@ -45,6 +45,15 @@ static class Controller
                 }
                 if (!synced.Done) problems.Add("The sync never ended.");
             }
+            else if (words[0] == "crowd")
+            {
+                // One frame has very many calls, and no time for learning.
+                mimic.LearningMilliseconds = 0;
+                mimic.Update();
+                mimic.Pair(new { health = 1 }, "Heal");
+                for (var agent = 0; agent < 300; agent++) mimic.Ask(new { health = 1 }, agent: agent);
+                if (!mimic.Companion.Learn(0)) problems.Add("An ask did the learning.");
+            }
             else if (words[0] == "reject") mimic.Reject(answer, words[1]);
             else if (words[0] == "until_answered") playUntil(() => called == answer);
             else if (words[0] == "until_live") playUntil(() => mimic.IsLive);

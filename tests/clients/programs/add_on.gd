@@ -257,6 +257,11 @@ func discarding():
 	seen.discarding.append_array([mimic.ask({"health": 15}).action, mimic.save_learned().count('"state"')])
 	mimic.companion_file = "res://companion.json"
 	seen.late_file = [mimic.ask({"health": 15}).action, mimic.save_learned().count('"shipped"')]
+	await frames(2)
+	mimic.pair({"health": 1}, "Heal")
+	for agent in 300:
+		mimic.ask({"health": 1}, {"agent": agent})
+	seen.left_to_frames = mimic._companion.learn(0.0)
 	var kept = mimic.ask({"health": 15})
 	mimic.free()
 	seen.freed = [kept._decision.companion.save_learned().count('"state"'), "health" in kept.explanation]

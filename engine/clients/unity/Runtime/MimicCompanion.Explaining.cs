@@ -15,7 +15,7 @@ namespace Mimic
         {
             var told = steps.Where(step => steps.Length == 1 || !IsOnlyNumbers(step.Action));
             var isWord = steps[0].Action != null && steps[0].Output.Axis == null
-                && steps[0].Output.Layout.IsWord(steps[0].Action);
+                && (steps[0].Output.Layout.IsWord(steps[0].Action) || !steps[0].Action.Contains(Layout.Number));
             explanation = string.Join(" ", told.Take(isWord ? 1 : steps.Length).Select(Sentence));
         }
 
@@ -39,7 +39,9 @@ namespace Mimic
         static string Named(Layout layout, string action)
         {
             var cells = action.Split('|');
-            if (cells.Length == 1 || layout.IsWord(action) || layout.NameOf(0) == "") return action;
+            if (layout.IsKeySet) return string.Join(" + ", cells);
+            var isAlone = cells.Length == 1 && (layout.NameOf(1) == "" || action == Layout.NoKey);
+            if (isAlone || layout.IsWord(action) || layout.NameOf(0) == "") return action;
             var named = cells.Select((cell, at) => cell == "#" || cell == "" ? null : $"{layout.NameOf(at)} {cell}");
             return string.Join(", ", named.Where(each => each != null).DefaultIfEmpty(Layout.NoKey));
         }
@@ -112,8 +114,16 @@ namespace Mimic
             {
                 double low = bounds[column][0], high = bounds[column][1];
                 if (double.IsInfinity(low) && double.IsInfinity(high)) return Fact(advice, column);
+                var isWhole = advice.Columns[column].IsWhole && advice.Cells[column] % 1 == 0;
+                if (isWhole)
+                {
+                    low = Math.Ceiling(low);
+                    high = Math.Ceiling(high);
+                }
                 return advice.Columns[column].Name + " is " + (double.IsInfinity(low) ? $"under {Shown(high)}"
-                    : double.IsInfinity(high) ? $"at least {Shown(low)}" : $"from {Shown(low)} to under {Shown(high)}");
+                    : double.IsInfinity(high) ? $"at least {Shown(low)}"
+                    : !isWhole ? $"from {Shown(low)} to under {Shown(high)}"
+                    : low == high - 1 ? Shown(low) : $"from {Shown(low)} to {Shown(high - 1)}");
             });
             var more = tests.Count - MostReasons;
             return Listed(more > 1 ? tests.Take(MostReasons).Concat(new[] { $"{more} more features fit" }).ToList()
@@ -134,8 +144,8 @@ namespace Mimic
         static string Fact(Advice advice, int column) =>
             $"{advice.Columns[column].Name} is {Shown(advice.Columns[column].Value(advice.State))}";
 
-        static string Shown(object value) =>
-            (value is double ? ((double)value).ToString("G7", invariant) : ActionText(value)) ?? "missing";
+        static string Shown(object value) => ActionText(value is double && (double)value % 1 != 0
+            ? NumberIn(((double)value).ToString("G7", invariant)) : value) ?? "missing";
 
         static string Percent(double share) => Math.Floor(share * 100 + 0.5).ToString(invariant) + "%";
 

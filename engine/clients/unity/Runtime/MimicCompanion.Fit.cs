@@ -272,7 +272,7 @@ namespace Mimic
                     differs = overall.Lead > Clear
                         && (overall.Missed > 0.5 || (output.Axis != null && overall.Mended > 0.6));
                     takesOver = differs && inputs.Any(each => each.IsSlow && each.HasFractions && !each.IsClock);
-                    foreach (var work in Measure(all, true, extents => shown = extents)) yield return work;
+                    foreach (var work in Measure(table, all, true, extents => shown = extents)) yield return work;
                 }
                 if (hasShipped || !isWhole)
                     foreach (var work in FindLessons(table, grown)) yield return work;
@@ -376,17 +376,24 @@ namespace Mimic
                         yield return beneath == null ? 10 : 40 + 6 * inputs.Length;
                     }
                     if (before - after < 0.6 * node.Rows.Length || after > 0.25 * before) continue;
-                    foreach (var work in Measure(node.Rows, false, extents => lessons[leaf] = extents))
+                    foreach (var work in Measure(table, node.Rows, false, extents => lessons[leaf] = extents))
                         yield return work;
                 }
             }
 
-            IEnumerable<int> Measure(int[] rows, bool isAll, Action<Extent[]> take)
+            // A feature that an earlier file did not record is unknown in its pairs, and so sets them no bounds.
+            IEnumerable<int> Measure(PairTable table, int[] rows, bool isAll, Action<Extent[]> take)
             {
                 var extents = new List<Extent>();
+                var carried = rows.Select(row => table.Examples[row]).Where(each => each.IsCarried).ToList();
                 for (var column = 0; column < inputs.Length; column++)
                 {
                     if (inputs[column].IsDerived) continue;
+                    if (carried.Count > 0 && carried.All(each => inputs[column].Value(each.Values) == null))
+                    {
+                        yield return carried.Count;
+                        continue;
+                    }
                     var drifts = clocks.Contains(inputs[column].Feature)
                         || (isAll && inputs[column].IsSlow && differs);
                     drifts &= inputs[column].IsNumber;

@@ -27,13 +27,17 @@ namespace Mimic
             public double Time;
             public bool StartsEpisode, IsLoaded;
 
+            // Whether it was played with another export of the companion.
+            public bool IsCarried;
+
             // It counts from 1 for pairs that the game gave, and is 0 for a verdict's or a loaded one.
             public long Number;
 
             // The number of the latest pair when a change of style set it aside.
             public long OutdatedAt;
 
-            // For each output: what the file's learner says here, and what the player did, as of a shape of the action.
+            // For each of the file's outputs, what its learner says here. For each output, what the player did, as of a
+            // shape of the action.
             public Answer[] Shipped, Played;
             public int Shape = -1;
         }
@@ -43,6 +47,9 @@ namespace Mimic
             public object[] Values;
             public string Action, Instead, Line;
             public bool Approves;
+
+            // The features that were looked for and had no value.
+            public string[] Missing;
         }
 
         // The fits of the latest pairs. Short windows catch a change of habit that older pairs would outvote.
@@ -75,7 +82,7 @@ namespace Mimic
         ActionShape shape;
 
         // With a file: the parts that the player has used, which the file may lack.
-        readonly ActionShape parts = new ActionShape();
+        ActionShape parts = new ActionShape();
         string checksum;
         bool discovers, hasTooManyActions;
         long changes;
@@ -117,10 +124,17 @@ namespace Mimic
         public bool Learn(double milliseconds)
         {
             var start = Stopwatch.GetTimestamp();
-            callsLeftToLearn = CallsLeftToLearn;
+            callsLeftToLearn = Math.Max(callsLeftToLearn, CallsLeftToLearn);
             while ((Stopwatch.GetTimestamp() - start) * 1000.0 / Stopwatch.Frequency < milliseconds)
                 if (!Work(2000, true)) return false;
             return Work(0, true);
+        }
+
+        // For a controller: however many calls a frame has, none of them does any of the work.
+        internal void LearnInFrame(double milliseconds)
+        {
+            callsLeftToLearn = int.MaxValue;
+            Learn(milliseconds);
         }
 
         internal long PairsGiven => lastNumber;
@@ -136,11 +150,12 @@ namespace Mimic
             outdated.Clear();
             playerVerdicts.Clear();
             players.Clear();
-            if (shape != null)
-            {
-                TakeUpActions((shape = new ActionShape()).File());
-                minds.Clear();
-            }
+            parts = new ActionShape();
+            layout.DropNewParts();
+            outputs = outputs.Skip(addedOutputs).ToArray();
+            if (shape != null) TakeUpActions((shape = new ActionShape()).File());
+            if (shape != null || addedOutputs > 0) minds.Clear();
+            addedOutputs = 0;
             DropFits();
         }
 
@@ -271,7 +286,24 @@ namespace Mimic
                     Report($"The companion's file has no axis for {string.Join(", ", axes)}, so it plays without that."
                         + " Teach it in Mimic, and export the companion again.");
             }
-            return Merged(action);
+            var text = Merged(action);
+            if (text != null && outputs[0].Axis != null && layout.WithoutNumbers(text) != layout.OnlyNumbers)
+                AddChoices();
+            return text;
+        }
+
+        // The player has used a button or a word, and the file has only axes.
+        void AddChoices()
+        {
+            var leaf = Json.Of("ranking", new[] { 0 }, "scores", new[] { 1.0 });
+            var described = Json.Of(
+                "actions", new[] { layout.OnlyNumbers }, "model", Json.Of("kind", "tree", "nodes", new[] { leaf }),
+                "draw", Json.Of("variety", new[] { 0.0 }));
+            outputs = new[] { new Output(described, features, layout, null) }.Concat(outputs).ToArray();
+            addedOutputs = 1;
+            shapes++;
+            minds.Clear();
+            DropFits();
         }
 
         void Add(object[] read, string action, string agent, double time)
@@ -280,7 +312,7 @@ namespace Mimic
                 Report("A pair has no action, so it teaches nothing. Give a name, a number or an object.");
             var values = Kept(read);
             if (action == null || maxPairs == 0 || values.All(value => value == null)) return;
-            var example = new Example { Values = values, Action = action, Agent = agent, Time = Rounded(time) };
+            var example = new Example { Values = values, Action = action, Agent = agent, Time = RoundedTime(time) };
             example.Line = PairLine(example);
             if (agent != VerdictAgent) Number(example);
             Prepare(example, players);
@@ -305,12 +337,12 @@ namespace Mimic
             if (episodes.Count >= MaxPlayers) episodes.Clear();
             example.StartsEpisode = last == null;
             var now = episodes[example.Agent] = new Mind[outputs.Length];
-            var shipped = new Answer[outputs.Length];
+            var shipped = new Answer[outputs.Length - addedOutputs];
             for (var place = 0; place < outputs.Length; place++)
             {
                 now[place] = Recall(example, place, last?[place]);
-                if (example.Shipped == null && shape == null)
-                    shipped[place] = AnswerIn(outputs[place].Advise(now[place].State), outputs[place]);
+                if (example.Shipped == null && shape == null && place >= addedOutputs)
+                    shipped[place - addedOutputs] = AnswerIn(outputs[place].Advise(now[place].State), outputs[place]);
             }
             example.Shipped = example.Shipped ?? shipped;
         }
@@ -349,7 +381,7 @@ namespace Mimic
             if (output.Actions.Length == 0 || output.Actions.Contains(own)) return new Answer { First = own };
             spellings = spellings
                 ?? output.Actions.GroupBy(Unspelled).ToDictionary(same => same.Key, same => same.First());
-            own = output.Layout.Respelled(own);
+            own = output.Layout.RespelledKeepingChoices(own);
             return new Answer { First = Get(spellings, Unspelled(own), own) };
         }
 
@@ -439,13 +471,15 @@ namespace Mimic
             }
         }
 
-        // A feature that was discovered after the verdict has no say.
+        // A feature that came after the verdict, in a state or in a later export, has no say.
         bool IsOwnState(PlayerVerdict verdict, object[] values)
         {
-            for (var place = 0; place < verdict.Values.Length; place++)
-                if (!Equals(verdict.Values[place], values[place])
-                    && (verdict.Values[place] != null || !features[place].IsDiscovered))
-                    return false;
+            for (var place = 0; place < values.Length; place++)
+            {
+                var own = place < verdict.Values.Length ? verdict.Values[place] : null;
+                var agrees = Equals(AsCategory(own), AsCategory(values[place]));
+                if (!agrees && (own != null || verdict.Missing.Contains(features[place].SentName))) return false;
+            }
             return true;
         }
 
@@ -563,7 +597,9 @@ namespace Mimic
                     var last = example.StartsEpisode ? null : Get(episodes, example.Agent);
                     state = (episodes[example.Agent] = Recall(example, place, last)).State;
                 }
-                table.Add(example, state, Played(example)[place], example.Shipped.ElementAtOrDefault(place));
+                var shipped = place < addedOutputs ? new Answer { First = outputs[0].Actions[0] }
+                    : example.Shipped.ElementAtOrDefault(place - addedOutputs);
+                table.Add(example, state, Played(example)[place], shipped);
                 yield return hasDerived ? 30 + 2 * state.Length : 15;
             }
             foreach (var work in table.Finish(features)) yield return work;

@@ -9,6 +9,10 @@ namespace Mimic
 {
     public sealed partial class MimicCompanion
     {
+        // One export may read a code such as 3 as text, and the next as a number.
+        static object AsCategory(object value) => value is double && (double)value % 1 == 0
+            && Math.Abs((double)value) < 1e15 ? ((long)(double)value).ToString(invariant) : value;
+
         // A feature, or a weighted sum of some that was found in the game.
         sealed class Input : Column
         {
@@ -39,7 +43,7 @@ namespace Mimic
             {
                 var value = Value(state);
                 if (IsNumber) return Math.Max(-Largest, Math.Min(AsNumber(value), Largest));
-                return value == null ? -1 : Get(Codes, value, Codes.Count);
+                return value == null ? -1 : Get(Codes, AsCategory(value), Codes.Count);
             }
 
             public int SlotOf(double[] cuts, double cell) =>
@@ -203,16 +207,17 @@ namespace Mimic
             bool FindKind(Input input)
             {
                 int numbers = 0, others = 0;
-                input.Codes = new Dictionary<object, int>();
-                for (var row = Count - 1; row >= 0; row--)
-                {
-                    var value = input.Value(States[row]);
+                foreach (var value in States.Select(input.Value))
                     if (value is double) numbers++;
                     else if (value != null) others++;
+                input.IsNumber = numbers > others;
+                input.Codes = new Dictionary<object, int>();
+                for (var row = Count - 1; row >= 0 && !input.IsNumber; row--)
+                {
+                    var value = AsCategory(input.Value(States[row]));
                     if (value != null && input.Codes.Count < MaxValues && !input.Codes.ContainsKey(value))
                         input.Codes.Add(value, input.Codes.Count);
                 }
-                input.IsNumber = numbers > others;
                 return numbers + others > 0;
             }
 
@@ -226,6 +231,7 @@ namespace Mimic
                 {
                     var sample = Sample(cells);
                     input.HasFractions = sample.Any(number => number != Math.Floor(number));
+                    input.IsWhole = !input.HasFractions;
                     input.CoarseCuts = CutsOf(sample, CoarseBins);
                     input.Cuts = CutsOf(sample, FineBins);
                     yield return 10 * sample.Length;

@@ -12,6 +12,9 @@ namespace Mimic
     {
         // It ends a pair's line, with what the file's learner said there. Only that same file reads it back.
         const string ShippedMember = ",\"shipped\":";
+
+        // It marks a pair that was played with another export.
+        const string CarriedMember = ",\"carried\":true";
         const int SavedDigits = 9, PairsLoadedAtOnce = 100, LinesChecked = 20, WorkInALine = 2000;
 
         // The rest of a save, which Learn takes up before it refits.
@@ -103,11 +106,13 @@ namespace Mimic
                 var action = isPair ? Taught(Unwrapped(message["action"])) : null;
                 if (action != null)
                 {
+                    bool isMarked = message["carried"].IsTrue, isCarried = isMarked || (checksum != null && !isOwn);
                     loaded.Add(new Example
                     {
                         Values = Kept(Discovered(Unwrapped(message["state"]))), Action = action, Agent = agent ?? "",
-                        Time = Rounded(message["t"].Value as double? ?? double.NaN), IsLoaded = true,
-                        Line = Opened(lines[place], message), Shipped = isOwn ? Loaded(message["shipped"]) : null,
+                        Time = RoundedTime(message["t"].Value as double? ?? double.NaN), IsLoaded = true,
+                        Line = Opened(lines[place], message) + (isCarried && !isMarked ? CarriedMember : ""),
+                        IsCarried = isCarried, Shipped = isOwn ? Loaded(message["shipped"]) : null,
                     });
                     Prepare(loaded[loaded.Count - 1], episodes);
                 }
@@ -149,6 +154,8 @@ namespace Mimic
             var verdict = Verdict(Discovered(Unwrapped(message["state"])), message["verdict"].Text == "approve", action,
                 Taught(Unwrapped(message["instead"])));
             verdict.Line = Opened(line, message);
+            verdict.Missing = (message["state"].Value as Dictionary<string, Json> ?? new Dictionary<string, Json>())
+                .Where(each => !each.Value.Exists).Select(each => each.Key).ToArray();
             Keep(verdict);
         }
 
@@ -170,13 +177,13 @@ namespace Mimic
         Answer[] Loaded(Json saved)
         {
             var answers = (saved.Value as List<Json>)?.ConvertAll(each => each.Value as List<Json>);
-            if (answers?.Count != outputs.Length || answers.Any(each => each?.Count != 3)) return null;
+            if (answers?.Count != outputs.Length - addedOutputs || answers.Any(each => each?.Count != 3)) return null;
             var own = answers.Select(each => new Answer
             {
                 First = each[0].Text, Next = each[1].Text, Amount = each[2].Value as double? ?? double.NaN,
             }).ToArray();
             var lackNumbers = own.Where((each, place) =>
-                outputs[place].Axis != null && each.First != null && double.IsNaN(each.Amount));
+                outputs[place + addedOutputs].Axis != null && each.First != null && double.IsNaN(each.Amount));
             return lackNumbers.Any() ? null : own;
         }
 
@@ -186,22 +193,27 @@ namespace Mimic
         static string SavedAgent(string agent) => agent == "" ? "the player" : agent;
 
         string PairLine(Example example) =>
-            $"{{\"state\":{StateText(example.Values)},\"action\":{ValueText(layout.Value(example.Action))}"
-            + $",\"agent\":{Quoted(SavedAgent(example.Agent))}"
+            $"{{\"state\":{StateText(example.Values, new string[0])}"
+            + $",\"action\":{ValueText(layout.Value(example.Action))},\"agent\":{Quoted(SavedAgent(example.Agent))}"
             + (Math.Abs(example.Time) <= double.MaxValue ? $",\"t\":{NumberText(example.Time)}" : "");
 
         PlayerVerdict Verdict(object[] values, bool approves, string action, string instead)
         {
-            var state = StateText(values = Kept(values));
+            values = Kept(values);
+            var missing = features.Take(values.Length)
+                .Where((each, place) => each.IsInput && each.Derived == null && values[place] == null)
+                .Select(each => each.SentName).ToArray();
+            var state = StateText(values, missing);
             var line = $"{{\"type\":\"verdict\",\"verdict\":\"{(approves ? "approve" : "reject")}\",\"state\":{state}"
                 + $",\"action\":{ValueText(layout.Value(action))}"
                 + (instead == null ? "" : $",\"instead\":{ValueText(layout.Value(instead))}");
             return new PlayerVerdict { Values = values, Approves = approves, Action = action, Instead = instead,
-                Line = line };
+                Line = line, Missing = missing };
         }
 
-        string StateText(object[] values) => "{" + string.Join(",", Enumerable.Range(0, values.Length)
-            .Where(place => values[place] != null).OrderBy(place => features[place].SentName, StringComparer.Ordinal)
+        string StateText(object[] values, string[] missing) => "{" + string.Join(",", Enumerable.Range(0, values.Length)
+            .Where(place => values[place] != null || missing.Contains(features[place].SentName))
+            .OrderBy(place => features[place].SentName, StringComparer.Ordinal)
             .Select(place => Quoted(features[place].SentName) + ":"
                 + (values[place] is double ? NumberText((double)values[place]) : ValueText(values[place])))) + "}";
 
@@ -230,6 +242,9 @@ namespace Mimic
         static string NumberText(double number) =>
             double.IsInfinity(number) ? (number > 0 ? "\"Infinity\"" : "\"-Infinity\"")
                 : number.ToString(Math.Abs(number) < 1e15 ? "G15" : "G17", invariant);
+
+        // Seconds since 1970 keep their milliseconds.
+        static double RoundedTime(double seconds) => Rounded(seconds, Math.Abs(seconds) < 1e6 ? SavedDigits : 13);
 
         // To so few digits that its text is short, and reads back quickly and exactly. A whole number stays.
         static double Rounded(double number, int digits = SavedDigits)

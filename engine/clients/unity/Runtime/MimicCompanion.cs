@@ -66,6 +66,9 @@ namespace Mimic
         Layout layout;
         Output[] outputs;
 
+        // 1 once learning has given a file of only axes an output for choices and buttons, which comes first.
+        int addedOutputs = 0;
+
         MimicCompanion(Json file)
         {
             reader = new StateReader(features, Report);
@@ -171,8 +174,8 @@ namespace Mimic
             var action = ranked.FirstOrDefault().Key;
             return new MimicDecision
             {
-                Minds = now, Action = action, Value = layout.Value(action), Context = steps[0].Context, Ranked = ranked,
-                Companion = this,
+                Minds = now, Action = action, Value = layout.Value(action), Ranked = ranked, Companion = this,
+                Context = steps[addedOutputs].Context,
                 Explain = () =>
                 {
                     var explanation = "To see why it acted, copy MimicCompanion.Explaining.cs into the game too.";
@@ -344,7 +347,7 @@ namespace Mimic
                 columns = json["columns"].Each(each => new Column
                 {
                     Feature = each["feature"].Integer, Kind = new Kind(each),
-                    Name = features[each["feature"].Integer].Name,
+                    Name = features[each["feature"].Integer].Name, IsWhole = each["whole"].IsTrue,
                 });
                 Actions = json["actions"].Texts;
                 Model = Model.Of(json["model"], Actions.Length, Axis, states);
@@ -818,6 +821,16 @@ namespace Mimic
                 return field.IsLeftOut = true;
             }
 
+            public void DropNewParts()
+            {
+                foreach (var field in fields.Where(each => each.Off != null)) places.Remove(KeyOf(field.Path));
+                fields = Array.FindAll(fields, each => each.Off == null);
+            }
+
+            // An action as the designer would have named it, who knew only the file's parts.
+            public string WithoutNewParts(string text) => fields.LastOrDefault()?.Off == null ? text
+                : Text(text.Split('|').Take(fields.Count(each => each.Off == null)).ToList());
+
             // A part that the file lacks counts only while it is in use. Otherwise the action is the file's own.
             string WithoutUnusedParts(string text)
             {
@@ -979,6 +992,19 @@ namespace Mimic
             // With each button written as the player's were, even one that was left out.
             public string Respelled(string action) => IsWord(action) ? action
                 : buttons.Aggregate(action, (text, each) => With(each, ValueOf(each, text), text));
+
+            // The same, but a whole number other than 0 and 1 is a further choice, which the file took for a button.
+            public string RespelledKeepingChoices(string action) => IsWord(action) ? action
+                : buttons.Aggregate(action, (text, each) =>
+                {
+                    var number = AsNumber(Cells(text)[each.Cell]);
+                    return number % 1 == 0 && number != 0 && number != 1 ? text : With(each, ValueOf(each, text), text);
+                });
+
+            public bool IsKeySet => isKeySet;
+
+            // What the choices and buttons are in an action of only axes.
+            public string OnlyNumbers => WithoutNumbers(NoKey);
 
             public string NameOf(int cell) => cell < fields.Length && fields[cell].Path.Length > 0
                 ? string.Join(".", fields[cell].Path) : width > 1 ? $"part {cell + 1}" : "";
@@ -1278,7 +1304,8 @@ namespace Mimic
                     barred.Add(action);
                     var replacement = Replacement(
                         directive, other => barred.Contains(other) && (setting == null || other != action));
-                    Strike(each => each.Action == action, each => replacement);
+                    Strike(each => each.Action == action || output.Layout.WithoutNewParts(each.Action) == action,
+                        each => replacement);
                 }
                 if (wanted == null) return;
                 candidates.Insert(0, Named(wanted, Source.Designer));
@@ -2132,6 +2159,7 @@ namespace Mimic
             public int Feature;
             public string Name;
             public Kind Kind;
+            public bool IsWhole;
 
             public virtual object Value(object[] state) => state[Feature];
         }
@@ -2212,7 +2240,8 @@ namespace Mimic
         //   arrays as NumPy prints them, which a host does.
         // - Null, NaN and empty text are missing.
         // - `lists`, if it is there, names the lists whose length varies. Directly under such a name, `x`, `y`, `z` and
-        //   `w` stand for `0` to `3`. Its `.length` is one more than the highest place that is not missing, or 0.
+        //   `w` stand for `0` to `3`. Unless the state gives its `.length`, that is one more than the highest place
+        //   that is not missing, or 0.
         //
         // Text reads as a number if, trimmed, and with U+2212 as `-` and U+221E as `inf`, it is a decimal with an
         // optional sign and exponent, or `inf`, `infinity` or `nan`, in any letter case. Take the nearest double. A
@@ -2294,7 +2323,9 @@ namespace Mimic
                 PutState(values, state);
                 var problem = Members.WhyEmpty(state, true) ?? (hasValue ? null : WhyNothingWasRead(state));
                 if (problem != null) report(problem);
-                for (var list = 0; list < lists.Length; list++) Put(values, lists[list] + ".length", lengths[list]);
+                for (var list = 0; list < lists.Length; list++)
+                    if (values.ElementAtOrDefault(Get(places, lists[list] + ".length", -1)) == null)
+                        Put(values, lists[list] + ".length", lengths[list]);
                 return values;
             }
 

@@ -169,7 +169,7 @@ namespace Mimic
         public void Update()
         {
             client?.Update();
-            if (!closed) Companion.Learn(LearningMilliseconds);
+            if (!closed) Companion.LearnInFrame(LearningMilliseconds);
             RunCallbacks();
         }
 

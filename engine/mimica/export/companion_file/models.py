@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mimica.data.switches import Switches
 from mimica.export.companion_file.features import FeatureTable
 from mimica.export.companion_file.neighbours import neighbours_json
 from mimica.export.companion_file.numbering import Numbering
@@ -24,7 +25,9 @@ from mimica.util.errors import MimicError, Progress
 def model_json(model: Model, features: FeatureTable, states: StoredStates | None, progress: Progress) -> Json:
     numbering = Numbering(model.training, states)
     described = _model(model, numbering, progress)
-    return {"actions": numbering.actions, "columns": list(map(features.column, numbering.columns)), "model": described}
+    is_whole = Switches(model.training.pairs).is_whole
+    columns = [features.column(each) | ({"whole": True} if is_whole(each.name) else {}) for each in numbering.columns]
+    return {"actions": numbering.actions, "columns": columns, "model": described}
 
 
 def usual_contexts(training: TrainingSet) -> dict[str, str]:

@@ -104,6 +104,22 @@ func add_to(layout: Dictionary) -> Array:
 	return axes
 
 
+# Takes out of a file's layout the parts that were added to it.
+func take_from(layout: Dictionary) -> void:
+	for key: String in layout.places.keys():
+		if layout.fields[layout.places[key]].has("off"):
+			layout.places.erase(key)
+	while layout.fields.size() > 0 and layout.fields.back().has("off"):
+		layout.fields.pop_back()
+
+
+# An output of choices and buttons that knows one action.
+func always(action: String) -> Dictionary:
+	var output: Dictionary = _untaught([action])
+	output.model.nodes = [{"ranking": [0], "scores": [1.0]}]
+	return output
+
+
 # A companion file of this shape that has learned nothing.
 func file() -> Dictionary:
 	var layout: Dictionary = {"fields": _fields.duplicate(true), "words": _words.duplicate(), "trims": true}

@@ -108,7 +108,8 @@ func _process(_delta: float) -> void:
 		_companion._minds.clear()
 		live_changed.emit(_was_live)
 	_follow_pause(obeys_pause and _client != null and _client.paused)
-	_companion.learn(learning_budget)
+	if _companion._learning != null:
+		_companion._learning.learn_in_frame(learning_budget)
 
 
 func _exit_tree() -> void:

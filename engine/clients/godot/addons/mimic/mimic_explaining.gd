@@ -12,7 +12,8 @@ static func of(runtime: Variant, steps: Array) -> String:
 		runtime._output = step.output
 		if steps.size() == 1 or step.action == null or not is_only_numbers(step.action):
 			sentences.append(_sentence(runtime, step))
-		if step.action != null and not step.output.has("axis") and runtime._is_word(step.action):
+		var is_choice: bool = step.action != null and not step.output.has("axis")
+		if is_choice and (runtime._is_word(step.action) or not "#" in step.action):
 			break
 	return runtime._join(sentences, " ")
 
@@ -49,7 +50,10 @@ static func _name_of(runtime: Variant, cell: int) -> String:
 # An action of choices and buttons, with the name of each part.
 static func _named(runtime: Variant, action: String) -> String:
 	var cells: Array = Array(action.split("|"))
-	if cells.size() == 1 or runtime._is_word(action) or _name_of(runtime, 0) == "":
+	if runtime._layout.has("is_key_set"):
+		return runtime._join(cells, " + ")
+	var is_alone: bool = cells.size() == 1 and (_name_of(runtime, 1) == "" or action == runtime.NO_KEY)
+	if is_alone or runtime._is_word(action) or _name_of(runtime, 0) == "":
 		return action
 	var named: Array = []
 	for at: int in cells.size():
@@ -131,12 +135,22 @@ static func _path_in(runtime: Variant, tree: Dictionary, advice: Dictionary) -> 
 		var low: float = bounds[column][0]
 		var high: float = bounds[column][1]
 		var title: String = _title(runtime, advice, column)
+		var own: Variant = advice.columns[column]
+		var is_whole: bool = not own.has_fractions if advice.is_learned else own.has("whole")
+		is_whole = is_whole and advice.cells[column] == floorf(advice.cells[column])
+		if is_whole:
+			low = ceilf(low)
+			high = ceilf(high)
 		if is_inf(low):
 			tests.append(_fact(runtime, advice, column) if is_inf(high) else title + " is under " + _shown(runtime, high))
 		elif is_inf(high):
 			tests.append(title + " is at least " + _shown(runtime, low))
-		else:
+		elif not is_whole:
 			tests.append("%s is from %s to under %s" % [title, _shown(runtime, low), _shown(runtime, high)])
+		elif low == high - 1.0:
+			tests.append(title + " is " + _shown(runtime, low))
+		else:
+			tests.append("%s is from %s to %s" % [title, _shown(runtime, low), _shown(runtime, high - 1.0)])
 	var more: int = tests.size() - MOST_REASONS
 	if more > 1:
 		tests.resize(MOST_REASONS)

@@ -107,6 +107,7 @@ var _sums: Sums = null
 var _leaf: int = 0
 var _losses: Array = []
 var _rows: Array = []
+var _carried: Array = []
 var _extents: Array = []
 var _voters: Array = []
 var _bayes_tables: Array = []
@@ -383,7 +384,7 @@ func _weigh_lesson(job: Job) -> int:
 	if _losses[0] - _losses[1] >= 0.6 * _rows.size() and _losses[1] <= 0.25 * _losses[0]:
 		_extents = []
 		_lessons[_leaf] = _extents
-		job.then(self, "_measure", _columns.size())
+		job.then(self, "_begin_measuring")
 	return 0
 
 
@@ -395,14 +396,33 @@ func _measure_all(job: Job) -> int:
 	_rows = range(_table.count)
 	_extents = _shown
 	_leaf = -1
-	job.then(self, "_measure", _columns.size())
+	job.then(self, "_begin_measuring")
 	return 200
+
+
+func _begin_measuring(job: Job) -> int:
+	_carried = []
+	for row: int in _rows:
+		if _table.examples[row].is_carried:
+			_carried.append(row)
+	job.then(self, "_measure", _columns.size())
+	return 2 * _rows.size()
+
+
+# A feature that an earlier file did not record is unknown in its pairs, and so sets them no bounds.
+func _is_unknown(column: Variant) -> bool:
+	for row: int in _carried:
+		if column.value(_table.states[row]) != null:
+			return false
+	return not _carried.is_empty()
 
 
 func _measure(job: Job) -> int:
 	var column: Variant = _columns[job.start]
 	if column.is_derived:
 		return 0
+	if _is_unknown(column):
+		return 4 * _carried.size()
 	var extent: _Extent = _number_extent(column.cells) if column.is_number else _category_extent(column)
 	extent.place = job.start
 	extent.drifts = _clocks.has(column.feature) or (_leaf < 0 and column.is_slow and _differs)

@@ -55,7 +55,7 @@ class _Column:
 	func cell(state: Array) -> Variant:
 		var own: Variant = value(state)
 		if not is_number:
-			return -1 if own == null else codes.get(own, codes.size())
+			return -1 if own == null else codes.get(Numbers.as_category(own) if own is float else own, codes.size())
 		if own is float:
 			return 1e30 if own > 1e30 else -1e30 if own < -1e30 else own
 		if own is bool:
@@ -161,7 +161,7 @@ func _add_pairs(job: Job) -> int:
 		states.append(state)
 		played.append(own[0])
 		amounts.append(own[2])
-		shipped.append(example.shipped[_place] if _place < example.shipped.size() else [null, null, null])
+		shipped.append(job.learning.shipped_answer(example, _place))
 	return (job.end - job.start) * (20 if derived == 0 else 80 + 30 * derived)
 
 
@@ -271,7 +271,7 @@ func _find_kind(job: Job) -> int:
 func _find_codes(job: Job) -> int:
 	var codes: Dictionary = _column.codes
 	for back: int in range(job.start, job.end):
-		var own: Variant = _column.value(states[-1 - back])
+		var own: Variant = Numbers.as_category(_column.value(states[-1 - back]))
 		if own != null and not codes.has(own) and codes.size() < MAX_VALUES:
 			codes[own] = codes.size()
 	return 4 * (job.end - job.start)

@@ -4,6 +4,8 @@ extends RefCounted
 
 # It ends a pair's line, with what the file's learner said there. Only that same file reads it back.
 const SHIPPED: String = ',"shipped":'
+# It marks a pair that was played with another export.
+const CARRIED: String = ',"carried":true'
 # An episode's end with no agent would end everyone's.
 const NO_AGENT: String = "the player"
 
@@ -35,7 +37,7 @@ static func ending(runtime: Variant, shipped: Array) -> String:
 static func verdict_line(runtime: Variant, verdict: Dictionary) -> String:
 	var line: String = '{"type":"verdict","verdict":"%s","state":%s,"action":%s'
 	var action: String = _json(runtime, runtime._value(verdict.action))
-	line = line % ["approve" if verdict.approves else "reject", _state(runtime, verdict.state), action]
+	line = line % ["approve" if verdict.approves else "reject", _state(runtime, verdict.state, verdict.missing), action]
 	return line if verdict.instead == "" else line + ',"instead":' + _json(runtime, runtime._value(verdict.instead))
 
 
@@ -43,11 +45,13 @@ static func _agent(agent: String) -> String:
 	return _quoted(NO_AGENT if agent == "" else agent)
 
 
-static func _state(runtime: Variant, values: Array) -> String:
+static func _state(runtime: Variant, values: Array, missing: Array = []) -> String:
 	var members: Array = []
 	for place: int in values.size():
 		if values[place] != null:
 			members.append(_quoted(runtime._file.features[place].sent_name) + ":" + _json(runtime, values[place]))
+	for title: String in missing:
+		members.append(_quoted(title) + ":null")
 	members.sort()
 	return "{" + runtime._join(members, ",") + "}"
 
