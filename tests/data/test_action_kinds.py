@@ -114,12 +114,23 @@ def test_the_public_recordings(name):
         (["w", "", "", "a"] * 5, {"no key": 10, "w": 5, "a": 5}),
         (["w", "a"] * 20 + [""], {"w": 20, "a": 20}),
         (["[]", "\"['w', 'a']\"", "\"['a', 'w']\"", "['w']"] * 5, {"a|w": 10, "no key": 5, "w": 5}),
+        (["()", "\"('w', 'a')\"", "\"('a', 'w')\"", "\"('w',)\""] * 5, {"a|w": 10, "no key": 5, "w": 5}),
+        (["set()", "\"{'w', 'a'}\"", "\"{'a', 'w'}\"", "{'w'}"] * 5, {"a|w": 10, "no key": 5, "w": 5}),
+        (["w+a", "a+w", "w"] * 5, {"w+a": 5, "a+w": 5, "w": 5}),
     ],
-    ids=["often blank", "seldom blank", "written lists"],
+    ids=["often blank", "seldom blank", "written lists", "tuples", "sets", "keys or a combo"],
 )
 def test_a_column_of_keys(tmp_path, cells, actions):
     (path := tmp_path / "a.csv").write_text("x,action\n" + "".join(f"{n % 7},{cell}\n" for n, cell in enumerate(cells)))
-    assert imported(path).summary().actions == actions
+    summary = imported(path).summary()
+    assert summary.actions == actions
+    assert any("same keys held" in each for each in summary.as_json()["warnings"]) == ("a+w" in actions)
+
+
+def test_a_verdict_on_an_axis_with_a_space_in_its_name():
+    session = session_of(({"x": n}, {"steer ": n / 51, "fire": n > 9}) for n in range(50))
+    session.approve({"x": 3}, {"steer ": 0.3, "fire": True}, reach="state")
+    assert session.classify({"x": 3}) == "0.3|true"
 
 
 def test_decimal_commas_make_the_same_axis(tmp_path):

@@ -202,6 +202,7 @@ def table(**columns):
         ({"terminated": "01000", "truncated": "00010"}, {"episode": "terminated"}, [2, 4]),
         ({"died": "01000", "won": "00010"}, {"episode": "died,won"}, [2, 4]),
         ({"is_first": "10010"}, {}, [3]),
+        ({"next.done": "01001"}, {}, [2]),
         ({"round": "00111"}, {"episode": "round"}, [2]),
         ({"done": "01000"}, {"episode": ""}, []),
         ({"done": "01111100"}, {}, []),

@@ -132,6 +132,10 @@ class ActionLayout:
         """The parts, by their recorded names and by those on show."""
         return {part.title: part for part in self.parts} | {part.name: part for part in self.parts}
 
+    @cached_property
+    def _by_trimmed_name(self) -> dict[str, Part]:
+        return {name.strip(): part for name, part in self.by_name.items()} | self.by_name
+
     @property
     def cell_names(self) -> tuple[str, ...]:
         """The recorded names of an action's cells in order, if it has several."""
@@ -225,7 +229,7 @@ class ActionLayout:
         if text in self._ranges:
             return self._ranges[text]
         for found in () if self.is_plain else _SIGN.finditer(text):
-            if part := self.by_name.get(text[: found.start()].strip()):
+            if part := self._by_trimmed_name.get(text[: found.start()].strip()):
                 sign, value = found[0], as_cell(text[found.end() :].strip())
                 if part.kind is PartKind.BUTTON:
                     value = ON if is_on(value) else OFF

@@ -12,7 +12,7 @@ from mimica.data.values import parse_boolean, parse_number
 
 _EPISODE = "(?:episode|ep)"
 _ENDS = re.compile(
-    rf"(?:info|timelimit|infotimelimit)?(?:is)?(?:{_EPISODE}?(?:done|terminal|terminated|termination|truncated|"
+    rf"(?:info|timelimit|infotimelimit|next)?(?:is)?(?:{_EPISODE}?(?:done|terminal|terminated|termination|truncated|"
     rf"truncation|timeout)s?|{_EPISODE}(?:end|ended|ends|over)|endof{_EPISODE}|gameover)|islast"
 )
 _STARTS = re.compile(rf"(?:is)?(?:{_EPISODE}starts?|new{_EPISODE})|isfirst")

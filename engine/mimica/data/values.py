@@ -31,7 +31,8 @@ _IS_NUMBER = re.compile(_NUMBER, _ANY_CASE)
 _GODOT_VECTOR = re.compile(rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\)", _ANY_CASE)
 _NAMED_COMPONENT = re.compile(r"""\s*["']?([xyzw])["']?\s*:(.*)""", re.IGNORECASE)
 _QUOTED_NAME = "'[^']*'|" + '"[^"]*"'
-_LIST_OF_NAMES = re.compile(rf"\[\s*(?:(?:{_QUOTED_NAME})\s*(?:,\s*)?)+\]")
+_NAMES = rf"\s*(?:(?:{_QUOTED_NAME})\s*(?:,\s*)?)*"
+_LIST_OF_NAMES = re.compile(rf"\[{_NAMES}\]|\({_NAMES}\)|\{{{_NAMES}\}}|(?:frozen)?set\((?:\{{{_NAMES}\}})?\)")
 _UNREAL_MEMBER = re.compile(rf"([a-z]+)=({_NUMBER})", _ANY_CASE)
 _UNREAL_VECTORS = ("x y", "x y z", "x y w", "x y z w")
 _UNREAL_ROTATORS = ("p y r", "pitch yaw roll")
@@ -116,7 +117,7 @@ def parse_written_vector(text: str) -> list[float] | None:
 
 
 def parse_written_list(text: str) -> list[float] | list[str] | None:
-    """The numbers of a written vector, or the names in a written list such as `['w', 'a']`."""
+    """The numbers of a written vector, or the names in a written list, tuple or set such as `['w', 'a']`."""
     if _LIST_OF_NAMES.fullmatch(text):
         return [name[1:-1] for name in re.findall(_QUOTED_NAME, text)]
     return parse_written_vector(text)

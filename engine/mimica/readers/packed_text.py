@@ -1,12 +1,15 @@
-"""Text that has numbers inside it in a form that is not read, such as `Vector2(1, 2)` or a whole JSON object."""
+"""Text that has several values inside it in a form that is not read, such as `Vector2(1, 2)` or `w+a`."""
 
 import re
 from collections.abc import Sequence
 
+from mimica.data.action_kinds import layout_of
 from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
 from mimica.data.actions import Action
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column
-from mimica.data.values import parse_written_list
+from mimica.data.values import MAX_ACTIONS, parse_written_list
 
 PACKED = "is text with numbers packed inside it"
 WAY_OUT = "Each text counts as a name. Log each number by itself, or a vector as (1, 2)"
@@ -26,3 +29,22 @@ def packed_action_warnings(action: Column) -> list[str]:
     cells = {cell: None for text in texts[: 4 * _TEXTS_TRIED] for cell in Action.parse(text).values}
     unread = [cell for cell in cells if _BRACKETED.fullmatch(cell) and parse_written_list(cell) is None]
     return [f"The action {PACKED}, such as “{unread[0][:40]}”. {WAY_OUT}."] if is_packed(unread) else []
+
+
+def key_order_warnings(pairs: PairTable) -> list[str]:
+    """A warning if a choice has the same names in two orders. They may be held keys, or they may be a combo."""
+    firsts: dict[tuple[int, tuple[str, ...]], str] = {}
+    twins: dict[int, tuple[str, str]] = {}
+    for text in pairs.actions[:MAX_ACTIONS]:
+        for place, cell in enumerate(Action.parse(text).values):
+            names = parse_written_list(cell) or [name.strip() for name in cell.split("+")]
+            if len(names) > 1 and isinstance(names[0], str):
+                first = firsts.setdefault((place, tuple(sorted(map(str, names)))), cell)
+                twins |= {place: (first, cell)} if first != cell and place not in twins else {}
+    keys = {part.place for part in layout_of(pairs, ColumnMapping()).parts if part.key is not None} if twins else ()
+    return [
+        f"“{first}” and “{other}” count as different actions. If they are the same keys held down, log the keys in "
+        "one order, or each in a column of its own."
+        for place, (first, other) in twins.items()
+        if place not in keys
+    ]

@@ -25,7 +25,7 @@ from mimica.data.values import MAX_FEATURES
 from mimica.data.wording import count, listing
 from mimica.readers.limits import limit_columns
 from mimica.readers.list_columns import as_one_action, is_whole_list, stem_of, with_its_list
-from mimica.readers.packed_text import packed_action_warnings
+from mimica.readers.packed_text import key_order_warnings, packed_action_warnings
 from mimica.util.errors import MimicError
 
 BLOCK = 8192
@@ -212,7 +212,7 @@ class Table:
             )
             pairs, lines = pairs.take(whole), lines[whole]
         warnings += [ranges_note(cuts)] if kept else []
-        warnings += packed_action_warnings(pairs.action)
+        warnings += packed_action_warnings(pairs.action) + key_order_warnings(pairs)
         warnings += self.check([name for name in pairs.by_name if name not in ignored])
         skipped.sort(key=lambda entry: entry.line)
         named = chosen or ("action",)
