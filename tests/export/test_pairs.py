@@ -148,7 +148,7 @@ def test_a_session_is_exported_as_it_is_understood(tmp_path, suffix):
 
 
 def test_plain_play_gives_plain_files(tmp_path):
-    session = session_of([({"hp": -1.5, "gold": 12345678901, "zone": "north", "on": True}, "-1"), ({"hp": 2}, "Heal")])
+    session = session_of([({"hp": -1.5, "gold": 12345678901, "zone": "north", "on": True}, -1), ({"hp": 2}, "Heal")])
     for suffix in FORMATS:
         assert not export(session.companion, tmp_path / f"out{suffix}").warnings
     assert (

@@ -60,6 +60,15 @@ def test_a_table_warns_that_it_cannot_nest_and_a_null_vector_reads_back(tmp_path
         assert any("“aim.x”" in each for each in export(companion, path).warnings) == (suffix != ".jsonl")
 
 
+@pytest.mark.parametrize(
+    ("actions", "loss"), [(["1", "2"], '"1" from 1'), ([{"1": True, "2": False}, {"1": False, "2": True}], "key “1”")]
+)
+def test_a_table_warns_that_text_of_digits_comes_back_as_a_number(tmp_path, actions, loss):
+    companion = session_of(({"n": n}, actions[n % 2]) for n in range(10)).companion
+    assert loss in export(companion, tmp_path / "out.csv").warnings[0]
+    assert not export(companion, tmp_path / "out.jsonl").warnings
+
+
 def test_a_table_has_a_column_for_each_part_and_a_verdict_s_pair_has_only_what_it_teaches(tmp_path):
     companion = corrected().companion
     export(companion, tmp_path / "out.csv")

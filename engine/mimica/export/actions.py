@@ -109,12 +109,21 @@ class ExportedActions:
     @property
     def lost_in_a_table(self) -> list[str]:
         """A warning, if the actions would be read back from a table in another shape."""
-        nested = [field for field in self.layout.shape.fields if len(field.path) > 1]
-        return [
-            f"A table cannot nest the action's parts, so a companion that learns from it answers with “{field.name}” "
-            "as one name. To keep the shape, export to .jsonl."
-            for field in nested[:1]
+        fields = self.layout.shape.fields
+        losses = [
+            f"nest the action's parts, so a companion that learns from it answers with “{field.name}” as one name"
+            for field in fields
+            if len(field.path) > 1
         ]
+        losses += [
+            f"tell the key “{key}” from a place in a list, so a companion that learns from it may answer with a list"
+            for field in fields
+            for key in field.path
+            if isinstance(key, str) and key.isdecimal()
+        ]
+        if any(field.quoted for field in fields) and not self.layout.shape.from_columns:
+            losses.append('tell "1" from 1, so a companion that learns from it answers without the quotation marks')
+        return [f"A table cannot {loss}. To keep the shape, export to .jsonl." for loss in losses[:1]]
 
     @property
     def are_values(self) -> bool:
