@@ -129,9 +129,9 @@ def test_a_verdict_on_a_range_does_not_hold_where_the_action_is_an_axis(folder, 
     ranged = imported(log := lap(folder / "a.csv", 0, 100), ranges=5)
     ranged.approve({"offset": 0.1}, top := actions_of(ranged)[-1], reach="state")
     ranged.save_teaching(tmp_path / "verdicts.jsonl")
-    (session := imported(log)).merge_teaching(tmp_path / "verdicts.jsonl", "mine")
-    session.approve({"offset": 0.2}, 0.9, reach="state")
-    on_range, on_number = session.check()
+    (session := imported(log)).approve({"offset": 0.2}, 0.9, reach="state")
+    session.merge_teaching(tmp_path / "verdicts.jsonl", "mine")
+    on_number, on_range = session.check()
     assert f"“{top}”, but the action here is a number" in on_range.reason and not on_range.is_learned
     assert on_number.reason is None
 

@@ -316,6 +316,7 @@ def test_rules_clash_only_on_the_same_part(mine, theirs, clashes, file):
         (lambda text: text.replace('"under"', '"undr"'), "line 14: .*undr"),
         (lambda text: text + '{"type": "setting", "of": "k", "is": 4}', "line 18: it contradicts line 8"),
         (lambda text: text.replace('"is": 3', '"is": 300'), "line 8: .*<= 25"),
+        (lambda text: re.sub(r'(state", "state": ){.*?}', r"\1{}", text), "line 15: .*its state is empty"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer version"),
     ],
 )
@@ -377,6 +378,76 @@ def test_the_commands(mimica):  # noqa: F811
     session = Session.open("s.mimic")
     assert (session.settings.seed, [each.verdict for each in session.verdicts]) == (1, ["reject"])
     assert "merge t.jsonl" in mimica("undo", "s.mimic").out
+
+
+@pytest.mark.parametrize(
+    ("header", "flags", "later"),
+    [
+        ("action,fire", ["--ranges", 3], []),
+        ("action,fire", ["--ranges", 0], []),
+        ("steer,fire", ["--action", "steer,fire", "--ranges", 0], []),
+        ("steer,fire", ["--action", "fire"], []),
+        ("steer,fire", [], ["--action", "fire"]),
+        ("action,fire", ["--use", "character", "--episode", ""], []),
+        ("action,fire", [], ["--episode", "boss"]),
+    ],
+)
+def test_a_build_reads_the_logs_as_the_designer_did(header, flags, later, mimica):  # noqa: F811
+    rows = (
+        f"{n * 37 % 100 / 100},{n % 3 == 0},{'ab'[n // 20]},{n % 10 == 9},{n * 37 % 50},{'xy'[n // 20] * (n != 7)}\n"
+        for n in range(40)
+    )
+    Path("logs").mkdir()
+    Path("logs/a.csv").write_text("".join([f"{header},character,done,hp,boss\n", *rows]), encoding="utf-8")
+    assert mimica("import", "logs", "mine.mimic", *flags).code == mimica("columns", "mine.mimic", *later).code == 0
+    mimica("export", "mine.mimic", "--teaching", "--to", "logs/teaching.jsonl")
+    built = mimica("import", "logs", "logs/teaching.jsonl", "build.mimic")
+    assert built.code == 0 and "left out" not in (built.out + built.err).lower()
+
+    def read(name):
+        with Session.open(name) as session:
+            companion = session.of_every_character()
+            pairs, kinds = companion.whole, [part.kind for part in companion.layout.parts]
+            return pairs.action.texts(), pairs.marks.tolist(), kinds, set(companion.feature_names), session.characters
+
+    assert read("build.mimic") == read("mine.mimic")
+
+
+def test_a_setting_that_was_put_back_stays_in_the_file(file):
+    first, second = session_of(ROWS, k=3), session_of(ROWS)
+    first.configure(k=5)
+    text = saved(first, file)
+    second.merge_teaching(file)
+    assert b'"k"' in text and saved(second, file) == text
+
+
+def test_saving_says_that_a_merge_will_learn_from_a_newly_named_sum(file):
+    session = session_of(ROWS)
+    session.choose_columns(names={"health + 2 × gold": "Ease"})
+    assert "not retrained since you named “Ease”" in session.save_teaching(file)[0]
+    session.train()
+    assert not session.save_teaching(file)
+
+
+@pytest.mark.parametrize(
+    ("action", "test", "warning"),
+    [
+        ("do=Heal", {"feature": "zone", "is": ["north"]}, None),
+        ("do=Heal", {"feature": "zone", "is": ["North"]}, "Did you mean “north”?"),
+        ("do=Heal", {"feature": "zone", "over": 3}, "“zone” is not a number"),
+        ("do=Heal", {"feature": "gold", "over": 50, "under": 10}, "can never all be true"),
+        ("do=heal", {"feature": "gold"}, "“do=heal”, which no pair here has"),
+        ("fire=yes", {"feature": "gold"}, "Give true or false"),
+    ],
+)
+def test_a_slip_in_a_typed_rule_is_warned_of(action, test, warning, file):
+    lines = (
+        {"type": "mimic:teaching", "version": 1},
+        {"type": "rule", "rule": "always", "action": action, "when": [test]},
+    )
+    file.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+    session = session_of((state, {"do": done, "fire": state["armed"]}) for state, done in ROWS[:30])
+    assert [warning in each for each in session.merge_teaching(file)[1:]] == [True] * bool(warning)
 
 
 def test_a_rule_that_a_merge_switches_on_is_put_in_order_by_the_same_merge(tmp_path):

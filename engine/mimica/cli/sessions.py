@@ -20,9 +20,9 @@ from mimica.cli.inputs import (
 )
 from mimica.flags import with_column_flags
 from mimica.readers.column_choices import ColumnChoices
-from mimica.readers.teaching_file import holds_teaching, read_teaching
+from mimica.readers.teaching_file import TeachingFile, Topic, holds_teaching, read_teaching
 from mimica.session import Session
-from mimica.session.importing.sources import read_tables
+from mimica.session.importing.sources import Tables, read_tables
 from mimica.session.sharing.clashes import Clash, Keep, Side, Unsettled
 from mimica.session.sources import sources_of
 from mimica.session.summary import Summary
@@ -113,15 +113,29 @@ def import_(
             f"mimica import LOG {' '.join(map(quoted, [*files, session]))}"
         )
     with open_session(session, create=True) as opened:
-        notes = opened.add_tables(read_tables(logs, choices), choices, (character or "").strip()) if logs else []
+        is_new, notes = not (opened.history.pair_count or opened.history.change_log.changes), list[str]()
+        if logs:
+            tables = read_tables(logs, choices, besides=files)
+            as_taught = _with_action_of(taught, tables, choices) if is_new else choices
+            notes = opened.add_tables(tables, as_taught, (character or "").strip())
         for file in taught:
+            # All that a new session has chosen, beyond any flags, is Mimic's own guess.
+            has_no_say = is_new and file is taught[0] and not sides and choices == choices.rows_only
             try:
-                merged = opened.merge(file, sides)
+                merged = opened.merge(file, {None: "theirs"} if has_no_say else sides)
             except Unsettled as unsettled:
                 _print_clashes(unsettled, opened, notes, json)
                 raise typer.Exit(1) from None
             notes += [merged.sentence, *merged.warnings]
         printing.print_summary(opened.summary(), opened.sources(), True, json, notes)
+
+
+def _with_action_of(taught: list[TeachingFile], tables: Tables, choices: ColumnChoices) -> ColumnChoices:
+    """Read logs as the teaching's own session did, since the action decides which rows are pairs."""
+    action = next((file.choices[Topic("action")] for file in taught if Topic("action") in file.choices), None)
+    if choices.action or action is None or action.after_import or not tables.largest.has_columns(action.columns):
+        return choices
+    return msgspec.structs.replace(choices, action=action.columns)
 
 
 def _sides_kept(given: list[str]) -> Keep:

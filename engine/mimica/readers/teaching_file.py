@@ -125,6 +125,8 @@ class ActionChoice(_Line, frozen=True):
     columns: tuple[str, ...]
     ranges: dict[str, tuple[float, ...]] = {}
     axes: bool = False
+    after_import: bool = False
+    """The logs were read with another action, so these columns' cells are spelled as a feature's are."""
 
 
 class Topic(NamedTuple):
@@ -329,6 +331,8 @@ def _verdict(line: _Verdict) -> Verdict:
     fields["note"] = one_line(line.note)
     fields["unless"] = tuple(map(_conditions, line.unless))
     fields["stand_in"] = tuple(Branch(_conditions(each.when), each.action, each.named) for each in line.stand_in)
+    if isinstance(line.when, str) and not line.state:
+        raise MimicError("the verdict is for “this state”, but its state is empty")
     scope = _own_state(line.state) if isinstance(line.when, str) else _conditions(line.when)
     if not verdict_file.is_sound(verdict := Verdict(DRAFT, scope=scope, ignored=(), **fields)):
         raise MimicError("that verdict cannot be given")

@@ -51,9 +51,15 @@ class Tables(NamedTuple):
         return max(self.read, key=lambda t: (t.action_is_named, layouts[frozenset(map(folded, t.names))], len(t.lines)))
 
 
-def read_tables(paths: Sequence[Path], choices: ColumnChoices = _AS_IT_IS, progress: Progress = silent) -> Tables:
-    """Read logs and folders of logs. States in one file and their actions in another are one log."""
-    logs = {path: place for place, path in enumerate(dict.fromkeys(logs_among(paths)))}
+def read_tables(
+    paths: Sequence[Path], choices: ColumnChoices = _AS_IT_IS, progress: Progress = silent, besides: Sequence[Path] = ()
+) -> Tables:
+    """Read logs and folders of logs. States in one file and their actions in another are one log.
+
+    A folder may also hold the files that are `besides`, which are put to another use.
+    """
+    found, others = dict.fromkeys(logs_among(paths)), {path.resolve() for path in besides}
+    logs = {path: place for place, path in enumerate([each for each in found if each.resolve() not in others] or found)}
     tables, faults = dict[Path, Table](), dict[Path, MimicError]()
 
     def read(path: Path, sample: int | None) -> Table:

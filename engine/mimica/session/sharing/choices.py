@@ -1,14 +1,23 @@
 """A session's names, settings and choices of columns as a flat list, and the changes that make such choices."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from mimica.companion.companion import Companion
+from mimica.data.action_kinds import layout_of
 from mimica.data.action_merges import ActionMerge
+from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS
+from mimica.data.action_shape import ActionShape, PartKind, PartKinds
+from mimica.data.actions import ActionSchema
 from mimica.data.apply_mapping import apply_mapping, every_column, recorded_action
+from mimica.data.column_mapping import ColumnMapping
+from mimica.data.column_names import folded
+from mimica.data.episode_flags import evident_flags
 from mimica.data.events import DRAFT, MappingChange, SettingsChange
+from mimica.data.pair_table import PairTable
 from mimica.data.settings import Settings
 from mimica.data.values import MAX_ACTIONS, action_text
 from mimica.data.wording import exact, listing, quoted_listing
@@ -32,11 +41,14 @@ def choices_in(history: History, companion: Companion) -> Choices:
     in_use = default_ignores.chosen_columns(change_log, sent.by_name)
     roles = {role: getattr(mapping, role) for role in ROLES}
     roles["episode"] = ",".join(filter(None, dict.fromkeys([mapping.episode, *mapping.ends, *mapping.starts])))
+    action, usual = action_in(history, companion), _roles_by_name(pairs := history.recording.pairs())
+    in_use.update(*usual.values())
+    part_kinds = *_numbers_as_names(pairs, mapping), *mapping.parts
     listed: dict[str, dict[str, Any]] = {
-        "action": {"": action} if (action := action_in(history, companion)).columns != ("action",) else {},
-        "role": {role: column for role, column in roles.items() if column},
+        "action": {"": action} if action.columns != ("action",) or action.ranges else {},
+        "role": {role: column or "" for role, column in roles.items() if column or usual.get(role)},
         "default character": {"": mapping.default_character} if mapping.default_character else {},
-        "kind": {name: kind.value for name, kind in (*mapping.kinds, *mapping.parts)},
+        "kind": {name: kind.value for name, kind in (*mapping.kinds, *part_kinds)},
         "merged feature": dict(mapping.merged),
         "merged action": {_merged_away(each): each.new for each in mapping.merged_actions},
         "feature name": {column: name for column, name in mapping.names if column not in dict(mapping.merged)},
@@ -47,6 +59,23 @@ def choices_in(history: History, companion: Companion) -> Choices:
         "setting": {name: settings[name] for name in changed - {"ignore", "derive"}},
     }
     return {Topic(about, of): value for about, own in listed.items() for of, value in own.items()}
+
+
+def _roles_by_name(pairs: PairTable) -> dict[str, tuple[str, ...]]:
+    """The columns that a new session would give a role unasked. To do without that is a choice too."""
+    named = () if pairs.character else tuple(name for name in pairs.by_name if folded(name) == "character")
+    return {"episode": evident_flags(pairs), "character": named}
+
+
+def _numbers_as_names(pairs: PairTable, mapping: ColumnMapping) -> PartKinds:
+    """The action's parts that a new session would take for axes, and this one does not, as after `--ranges 0`."""
+    read = apply_mapping(pairs, mapping)
+    if len(read.actions) <= MAX_DISCRETE_FRACTIONS:
+        return ()
+    names, axes = ActionSchema.parse(read.action.name).names, {part.name for part in layout_of(read, mapping).axes}
+    shape = replace(read.shape, kinds=()) if read.shape.fields else ActionShape.of_columns(names)
+    usual = layout_of(dataclasses.replace(read, shape=shape), ColumnMapping())
+    return tuple((part.name, PartKind.CHOICE) for part in usual.axes if part.name not in axes)
 
 
 def _merged_away(merge: ActionMerge) -> str:
@@ -77,7 +106,8 @@ def action_in(history: History, companion: Companion) -> ActionChoice:
     """The action's columns. A game's own action is "action", whatever parts it has come to have."""
     mapping, sent = companion.config.mapping, history.recording.pairs()
     if mapping.action:
-        return ActionChoice(mapping.action, dict(mapping.cuts), mapping.axes)
+        is_later = set(mapping.action) != set(recorded_action(sent))
+        return ActionChoice(mapping.action, dict(mapping.cuts), mapping.axes, is_later)
     cuts = next((each.cuts for each in history.imports if each.cuts), ())
     is_own = not cuts and sent.shape.is_nested and not sent.shape.from_columns
     return ActionChoice(("action",) if is_own else recorded_action(sent), dict(cuts), not cuts)
@@ -103,7 +133,9 @@ def choice_words(topic: Topic, value: Any) -> str:
         return f"The default character is “{value}”"
     if topic.about == "setting":
         return f"The setting {topic.of} is {'not set' if value is None else action_text(value)}"
-    return f"The {topic.of} is “{value}”" if topic.about == "role" else f"The kind of “{topic.of}” is {value}"
+    if topic.about == "role":
+        return f"The {topic.of} is “{value}”" if value else f"No column is the {topic.of}"
+    return f"The kind of “{topic.of}” is {value}"
 
 
 def action_change(wanted: ActionChoice, history: History) -> MappingChange:

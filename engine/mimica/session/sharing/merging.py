@@ -91,7 +91,9 @@ class _WithChoices:
             given = {
                 field: [each for each in getattr(self.companion.settings, field) if each != name] + [name] * bool(value)
             }
-        return SettingsChange(DRAFT, changes) if (changes := drafts.settings(self.companion, given)) else None
+        # A setting that was put back to its default is a choice too, which the next save must not drop.
+        changes = drafts.settings(self.companion, given) or ({} if field else given)
+        return SettingsChange(DRAFT, changes) if changes else None
 
     def _attempt(self, topic: Topic, make: Callable[[], Teaching | None]) -> None:
         try:

@@ -41,6 +41,11 @@ def teaching_of(history: History, companion: Companion) -> TeachingFile:
     if typed:
         names = quoted_listing(dict.fromkeys(typed))
         warnings.append(f"Your rules or mutes name values of {names}, which you ignore. The file has those values.")
+    if waiting := [title for formula, title in config.mapping.titles.items() if formula not in config.kept_sums]:
+        warnings.append(
+            f"This session has not retrained since you named {quoted_listing(waiting)}, and one that merges the file "
+            "will. Retrain and save again, so that both answer alike."
+        )
     return TeachingFile(
         choices=choices_in(history, companion),
         mutes=mutes,

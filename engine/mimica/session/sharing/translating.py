@@ -1,19 +1,23 @@
 """Putting another session's verdicts and rules in this one's names, and saying what this one lacks for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from mimica.companion.companion import Companion
 from mimica.companion.naming import Naming, with_actions
+from mimica.data.action_shape import PartKind
 from mimica.data.actions import NO_KEY, Action
-from mimica.data.events import DRAFT, Directive, Verdict, actions_named, features_tested
+from mimica.data.conditions import OneOf, can_hold
+from mimica.data.events import DRAFT, Directive, Rule, Verdict, actions_named, features_tested
 from mimica.data.labels import Labels
-from mimica.data.wording import quoted_listing
+from mimica.data.schema import Kind
+from mimica.data.wording import noun_of, quoted_listing
 from mimica.readers.teaching_file import TeachingFile
 from mimica.session.drafts import actions_by_given_name
-from mimica.util.errors import MimicError
+from mimica.teaching.parts import require_sound
+from mimica.util.errors import MimicError, suggest
 
 _Directive = TypeVar("_Directive", bound=Directive)
 
@@ -72,10 +76,35 @@ def mismatch_warnings(taught: Sequence[Directive], companion: Companion, name: s
             f"{name} names {quoted_listing(actions, most=5)}, which no pair here has. Check that the action is the "
             "same column."
         )
-    return warnings
+    slips = dict.fromkeys((noun_of(each), slip) for each in taught for slip in _slips(each, companion))
+    return warnings + [f"A {noun} in {name} may not act as it reads. {slip}" for noun, slip in list(slips)[:5]]
+
+
+def _slips(taught: Directive, companion: Companion) -> Iterator[str]:
+    """What would have been refused had it been typed here. A file may have been edited by hand."""
+    try:
+        for action in taught.actions_named:
+            require_sound(action, companion.layout, may_limit=isinstance(taught, Rule) and taught.kind != "always")
+    except MimicError as error:
+        yield str(error)
+    if not can_hold(conditions := taught.condition_lists[0]):
+        yield "Its conditions can never all be true. Check their signs and numbers."
+    state = taught.state if isinstance(taught, Verdict) else {}
+    for each in conditions:
+        column = companion.recorded.by_name.get(each.feature)
+        if column is None or column.is_number or not (seen := column.feature.values):
+            continue
+        if isinstance(each, OneOf):
+            known = {*seen, state.get(each.feature), *("0", "1") * (column.feature.kind is Kind.BOOLEAN)}
+            for value in (value for value in each.values if value not in known):
+                yield f"“{each.feature}” is never “{value}”. {suggest(value, seen)}"
+        elif not (each.missing or column.feature.kind is Kind.BOOLEAN or each.mask(column).any()):
+            yield f"“{each.feature}” is not a number, so test it with “is” or “is_not”."
 
 
 def _is_known(action: str, companion: Companion) -> bool:
-    """Whether some pair has an action's choices and buttons, or it sets one of the action's parts."""
+    """Whether some pair has an action's choices and buttons, or the value that it gives to one of the parts."""
+    if setting := companion.layout.setting(action):
+        return setting.part.kind is not PartKind.CHOICE or setting.value in setting.part.values
     own = companion.for_part("")
-    return bool(companion.layout.setting(action)) or own.output.action_of(action) in own.recorded.actions
+    return own.output.action_of(action) in own.recorded.actions
