@@ -29,6 +29,7 @@ TALL = 760
 """Pixels of height. With less, a preview takes the map's room too, and the pairs always share the tabs."""
 ROOM_FOR_SIDES = 1150
 """Pixels of width. If a game leaves less, it takes the place of the panels at either side."""
+PREVIEW_BESIDE_GAME = 320
 SIDES = ("review", "state", "map", "verdicts", "pairs", "auto")
 SPLITTING = (Qt.CursorShape.SplitHCursor, Qt.CursorShape.SplitVCursor)
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -109,6 +110,8 @@ class Docks(QMainWindow):
         super().resizeEvent(event)
         if not self._customised and self._usual is None and self.workspace.doc.has_rows:
             self._resize_docks()
+        elif self._previewing and self._has_given_way:
+            self._size_preview()
 
     def reset(self) -> None:
         # What is picked from a menu or a dialog that was opened on one document must not reach the next.
@@ -310,11 +313,19 @@ class Docks(QMainWindow):
             drawn = side * 0.6 + 36
             self._resize({"map": drawn, "state": self.height() - timeline - drawn - 14, "timeline": timeline}, DOWN)
         elif previewing:
-            self._resize({"preview": self._right_width()}, ACROSS)
+            self._size_preview()
             drawn = max(self.height() - timeline - PREVIEW_HEIGHT, 1)
             self._resize({"map": drawn, "preview": self.height() - timeline - drawn, "timeline": timeline}, DOWN)
         if enlarged == "map":
             self._resize({"map": self.width() * 0.42}, ACROSS)
+
+    def _size_preview(self) -> None:
+        sizes = {"preview": self._right_width()}
+        if self._has_given_way:
+            # The room of the side panels, and what the game gives up, is for the reasons.
+            side = max(self._right_width(), PREVIEW_BESIDE_GAME)
+            sizes = {"answer": self.width() - side - 7, "preview": side}
+        self._resize(sizes, ACROSS)
 
     def saved_layout(self) -> bytes:
         """The layout to store, which is empty unless the designer has changed it."""

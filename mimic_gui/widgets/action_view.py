@@ -1,5 +1,6 @@
 """A whole action at a glance: sticks, bars, lit buttons and choices, each beside what was really done."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +18,9 @@ from mimica.data.wording import rounded
 from mimica.presentation.parts import PartAnswer
 
 HEIGHT, LINE, GAP = 46, 22, 6
-WIDEST, NARROWEST_BAR, KEY_WIDTH = 150, 74, 84
+WIDEST, NARROWEST_BAR, NARROWEST_UPRIGHT, KEY_WIDTH = 150, 74, 22, 84
+PILL_HEIGHTS = {2: LINE, 3: 15}
+"""By how many pills there are to a column."""
 DRAG_FROM = 4
 
 
@@ -43,6 +46,11 @@ def _words(part: Part, setting: Setting | None) -> str:
     if part.kind is PartKind.BUTTON:
         return "pressed" if setting.value == ON else "not pressed"
     return rounded(setting.number) if part.axis else setting.value or "absent"
+
+
+def _axis_width(part: Part) -> float:
+    """With room for its name and its number."""
+    return min(paint.text_width(part.title) + 82, WIDEST)
 
 
 class ActionView(ScaledWidget):
@@ -79,17 +87,26 @@ class ActionView(ScaledWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Sticks and bars side by side, then the rest two high. With too little room, the bars stand upright."""
+        """Sticks and bars side by side, then the rest in columns.
+
+        To keep their names, the rest go three high, and then the bars stand upright.
+        """
         by_part, paired = {each.part.name: each for each in self.answers}, {p.name for s in self._sticks for p in s}
         axes = [each for each in self.answers if each.part.axis]
         rest = [each for each in self.answers if not each.part.axis]
-        columns = [rest[first : first + 2] for first in range(0, len(rest), 2)]
-        widths = [min(max(map(self._pill_width, each)), WIDEST) + GAP for each in columns]
-        labels = [min(max(paint.text_width(p.title) for p in stick) + 82, WIDEST) for stick in self._sticks]
+        labels = [max(map(_axis_width, stick)) for stick in self._sticks]
         bars = [each for each in axes if each.part.name not in paired]
         room, x, self.spots = self.area.width() - KEY_WIDTH, 0.0, []
-        spare = room - min(sum(widths), room / 2 if axes else room)
-        if (left := spare - sum(labels) - len(labels) * (HEIGHT + 2 * GAP)) >= len(bars) * (NARROWEST_BAR + GAP):
+        for_sticks, upright = sum(labels) + len(labels) * (HEIGHT + 2 * GAP), len(axes) * NARROWEST_UPRIGHT
+        lying = for_sticks + len(bars) * (NARROWEST_BAR + GAP)
+        named = for_sticks + len(bars) * (max((_axis_width(each.part) for each in bars), default=0) + GAP)
+        for needed, high in itertools.product((named, lying, upright), PILL_HEIGHTS if len(rest) > 2 else [2]):
+            columns = [rest[first : first + high] for first in range(0, len(rest), high)]
+            widths = [min(max(map(self._pill_width, each)), WIDEST) + GAP for each in columns]
+            if needed + sum(widths) <= room:
+                break
+        spare = max(room - sum(widths), min(upright, room / 2))
+        if spare >= lying:
             for stick, width in zip(self._sticks, labels, strict=True):
                 pad = QRectF(x, 0, HEIGHT, HEIGHT)
                 inner = pad.adjusted(7, 7, -7, -7)
@@ -101,8 +118,9 @@ class ActionView(ScaledWidget):
                     box = QRectF(pad.right() + GAP, place * (HEIGHT - LINE), width, LINE)
                     self.spots.append(Spot(by_part[part.name], box, track, pad))
                 x += HEIGHT + width + 2 * GAP
+            widest = WIDEST * (1 if len(bars) > 1 else 2)
             for each in bars:
-                box = QRectF(x, 0, min(left / len(bars) - GAP, WIDEST * (1 if len(bars) > 1 else 2)), HEIGHT)
+                box = QRectF(x, 0, min((spare - for_sticks) / len(bars) - GAP, widest), HEIGHT)
                 self.spots.append(Spot(each, box, QRectF(x + 10, 32, box.width() - 20, 3)))
                 x = box.right() + GAP
         else:
@@ -110,10 +128,11 @@ class ActionView(ScaledWidget):
                 box = QRectF(x, 0, min(spare / len(axes), NARROWEST_BAR), HEIGHT)
                 self.spots.append(Spot(each, box, QRectF(box.center().x() - 1.5, 6, 3, HEIGHT - 22)))
                 x = box.right()
-        scale = min((room - x) / max(sum(widths), 1), 1)
+        scale, line = min((room - x) / max(sum(widths), 1), 1), PILL_HEIGHTS[high]
         for own, width in zip(columns, widths, strict=True):
             for place, each in enumerate(own):
-                self.spots.append(Spot(each, QRectF(x, place * (HEIGHT - LINE), max(width * scale - GAP, 8), LINE)))
+                top = place * (HEIGHT - line) / (high - 1)
+                self.spots.append(Spot(each, QRectF(x, top, max(width * scale - GAP, 8), line)))
             x += width * scale
 
     @staticmethod

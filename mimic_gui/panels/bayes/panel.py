@@ -18,9 +18,10 @@ from mimica.learners.bayes import BayesEvidence
 
 HELP = "Each action's score is a sum: how often it is done, plus one term for each feature's value."
 GAP = "The difference of their log-probabilities. The reasons below add up to it."
-FEWEST_RANKS, MOST_RANKS, WANTED_REASONS = 3, 5, 5
+FEWEST_RANKS, MOST_RANKS, FEWEST_REASONS, WANTED_REASONS = 3, 5, 2, 5
 ROW_HEIGHT, PICKER_HEIGHT = 18, 31
 """The rows are closer than in other tables, so that a small screen has room for both the totals and the reasons."""
+NARROWEST_PICK = 64
 BESIDE_NAMES = 104
 """The least width of a reason's bar and its figure."""
 
@@ -39,7 +40,9 @@ class BayesPanel(LearnerPanel):
         self.ranking = SheetView("Totals", self.doc.style_of, row_height=ROW_HEIGHT)
         self.terms = SheetView("Every term", self.doc.style_of)
         self.contrast = SheetView("Why this and not that", self.doc.style_of, header=False, row_height=ROW_HEIGHT)
-        self.contrast.setMinimumHeight(self.contrast.height_for(2))
+        self.ranking.setMinimumHeight(self.ranking.height_for(1))
+        self.contrast.setMinimumHeight(self.contrast.height_for(FEWEST_REASONS))
+        self.pages.setMinimumHeight(self.ranking.height_for(1))
         self.this, self.that = DropDown("Why this action"), DropDown("And not that action")
         self.note = Paragraph(tone="muted")
         self._actions: list[str] = []
@@ -49,7 +52,11 @@ class BayesPanel(LearnerPanel):
         self._opened: set[Key] = set()
         self._opened_at = -1
         self.gap = Line(bold=True)
-        picker = row(Line("Why", bold=True), self.this, Line("not", bold=True), self.that, self.gap, spacing=4)
+        words = Line("Why", bold=True), Line("not", bold=True)
+        for word, box in zip(words, (self.this, self.that), strict=True):
+            word.setMinimumWidth(word.sizeHint().width())
+            box.setMinimumWidth(NARROWEST_PICK)
+        picker = row(words[0], self.this, words[1], self.that, self.gap, spacing=4)
         picker.setContentsMargins(0, 0, 2, 0)
         stretched(picker, 0, 1, 0, 1, 0)
         self.comparison = framed(column(divider(), picker, self.contrast, spacing=2))
@@ -96,13 +103,16 @@ class BayesPanel(LearnerPanel):
             return
         lines = (self.pages.height() - HEADER_HEIGHT - PICKER_HEIGHT) // ROW_HEIGHT
         ranks = min(len(actions), max(min(lines - WANTED_REASONS, max(lines // 3, MOST_RANKS)), FEWEST_RANKS))
+        # In a low panel the totals give way to the reasons, and in a very low one there are only the totals.
+        has_room = lines > FEWEST_REASONS
+        ranks = min(ranks, lines - FEWEST_REASONS) if has_room else len(actions)
         sheet = ranking_sheet(workspace, evidence)
         self.ranking.show_sheet(
             sheet, (self.ranking.widest(sheet, 0, 150), 1, max(self.ranking.widest(sheet, 2), 50), 50)
         )
         self.ranking.want_rows(ranks)
         comparable = bool(evidence.ranked) and len(actions) > 1
-        self.comparison.setVisible(comparable)
+        self.comparison.setVisible(comparable and has_room)
         self.note.setVisible(not comparable)
         if not comparable:
             self.note.setText(evidence.reason(decision.label))
@@ -120,7 +130,8 @@ class BayesPanel(LearnerPanel):
         gap = evidence.gap(action, other)
         self.gap.set_text("" if math.isnan(gap) else signed(gap), tip=GAP)
         self.gap.setMinimumWidth(self.gap.sizeHint().width())
-        contrast, self._keys = contrast_sheet(workspace, evidence, action, other, max(lines - ranks, 2), self._opened)
+        most = max(lines - ranks, FEWEST_REASONS)
+        contrast, self._keys = contrast_sheet(workspace, evidence, action, other, most, self._opened)
         width = self.pages.width()
         names = min(max(self.contrast.widest(contrast, 0), width * 0.52), width - BESIDE_NAMES)
         self.contrast.show_sheet(contrast, (names, 1, self.contrast.widest(contrast, 2)))

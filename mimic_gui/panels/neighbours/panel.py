@@ -43,12 +43,14 @@ class NeighboursPanel(LearnerPanel):
         self.resemblance = SheetView("What they share with this moment, and where they differ", header=False)
         self.resemblance.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.resemblance.setMinimumHeight(self.resemblance.height_for(2))
+        self.table.setMinimumHeight(self.table.height_for(1))
         self.pictures = ThumbnailStrip("The closest moments' pictures", workspace)
         self.table.picked.connect(self._go_to)
         self.pictures.picked.connect(self._go_to)
         body = stretched(column(self.table, self.pictures, divider(), self.resemblance, spacing=2), 0, 100, 0, 1)
         enlarge = enlarge_button(commands["enlarge_knn"])
         self.arrange([self.choice, STRETCH, self.stance, enlarge], body)
+        self.widget().setMinimumHeight(self.table.height_for(1) + MARGINS)
 
     @property
     def evidence(self) -> NeighbourEvidence:
@@ -90,6 +92,7 @@ class NeighboursPanel(LearnerPanel):
         else:
             self.table.show_sheet(without_bars(sheet), (when, action, 0, 60, 1))
         room = self.height() - self.titleBarWidget().sizeHint().height() - MARGINS
+        self.resemblance.setVisible(room >= self.table.height_for(2) + self.resemblance.minimumHeight())
         spare = room - self.table.height_for(sheet.length) - self.resemblance.minimumHeight()
         thumbnails = self._thumbnails(sheet) if spare > TOO_LOW_FOR_PICTURES else []
         room -= self.pictures.show_thumbnails(thumbnails, self.width(), max(spare, LEAST_FOR_PICTURES))

@@ -131,6 +131,7 @@ def test_the_game_is_played_beside_its_reasons_and_stands_still_while_judged_or_
         designer.until(lambda: workspace.live.is_paused)
         assert screen.notice[0] == "Paused while you judge"
         all_in_view(*[designer.preview] * (begin == "R"))
+        assert begin != "R" or designer.preview.width() < 0.55 * designer.answer.width()
         designer.press(end)
         carries_on()
     assert len(workspace.doc.verdicts) == 1

@@ -1,5 +1,7 @@
 """Actions with axes, buttons and choices, in the window."""
 
+import itertools
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
@@ -8,8 +10,10 @@ from PySide6.QtWidgets import QApplication
 
 from mimic_gui.presenters.part_lanes import BLOCK, Track
 from mimic_gui.state.opening import Request
+from mimic_gui.widgets.action_view import HEIGHT, ActionView
 from mimic_gui.widgets.amount_editor import AmountEditor
-from mimica.presentation.parts import sticks
+from mimic_gui.widgets.paint import text_width
+from mimica.presentation.parts import PartAnswer, sticks
 from tests.gui.designer import LEFT, texts
 from tests.live import Wire
 from tests.made import session_of, write_log
@@ -194,8 +198,33 @@ def test_many_axes_scroll_to_the_picked_one_and_fit_a_small_window(launch, tmp_p
     designer.press(",")
     assert lanes(designer)["action.11"].is_picked
     assert all(each.box.right() <= designer.answer.whole.width() for each in designer.answer.whole.spots)
-    assert designer.bayes.geometry().bottom() < designer.timeline.geometry().top()
     assert sticks(designer.workspace.doc.layout) == []
+    app = designer.window.app
+    for banner in (app.banner, app.merges.banner, app.ignored.banner):
+        banner.show_message("Less room")
+        designer.settle()
+        for panel, last in ((designer.knn, designer.knn.resemblance), (designer.bayes, designer.bayes.contrast)):
+            assert designer.tree.geometry().bottom() < panel.y() < panel.geometry().bottom() < designer.timeline.y()
+            assert not last.isVisible() or last.visibleRegion().boundingRect() == last.rect()
+
+
+@pytest.mark.parametrize(("buttons", "is_stick"), [(9, True), (15, False)])
+def test_many_buttons_keep_their_names(qtbot, buttons, is_stick):
+    rows = [
+        (
+            state,
+            {"move_x": state["offset"], "move_y": state["foe"]} | {f"crouch {n}": row % 2 > 0 for n in range(buttons)},
+        )
+        for row, (state, _) in enumerate(PLAY[:30])
+    ]
+    layout = session_of(rows).acting().layout
+    qtbot.addWidget(view := ActionView())
+    view.resize(690, HEIGHT)
+    view.show_action([PartAnswer(part, None, None) for part in layout.parts], sticks(layout), "", "", None)
+    assert len(view.spots) == buttons + 2 and bool(view.spots[0].pad) == is_stick
+    assert not any(a.box.intersects(b.box) for a, b in itertools.combinations(view.spots, 2))
+    for answer, box, *_ in view.spots[2:]:
+        assert box.width() >= text_width(answer.part.title) + 27 and view.area.contains(box)
 
 
 def test_the_columns_dialog_keeps_axes_unless_told_otherwise(designer, tmp_path):
