@@ -167,6 +167,16 @@ def test_merges_and_removals_hold_for_every_character(tmp_path):
     assert session.classify({"hp": 91}, character="fighter") == "Attack" and not likely(session)
 
 
+def test_a_feature_that_only_another_character_sends_was_not_renamed(tmp_path):
+    session = Session()
+    session.import_log(write(tmp_path / "monday.jsonl", day("ammo", "Attack")))
+    session.import_log(write(tmp_path / "fighter.jsonl", day("ammo", "Attack", 1)), character="fighter")
+    session.import_log(write(tmp_path / "healer.jsonl", day("mana", "Mend")), character="healer")
+    assert likely(session) == []
+    session.import_log(write(tmp_path / "later.jsonl", day("bullets", "Attack")), character="fighter")
+    assert likely(session) == [("ammo", "bullets")]
+
+
 def test_an_ignored_feature_that_was_renamed_is_offered_and_stays_ignored(week):
     week.choose_columns(ignore=["hp"])
     assert ("hp", "health") in likely(week)

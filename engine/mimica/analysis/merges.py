@@ -16,6 +16,7 @@ from mimica.companion.companion import Companion
 from mimica.data.actions import split_keys
 from mimica.data.column_names import folded
 from mimica.data.events import Directive, MappingChange, Rule
+from mimica.data.pair_table import PairTable
 from mimica.data.schema import Column, Ints, Mask
 from mimica.data.wording import change_words, count, quoted_listing, rule_words
 from mimica.readers.merge_choices import LikelyMerge, mergeable_values
@@ -37,9 +38,22 @@ def likely_merges(companion: Companion, history: History, timeline: Timeline | N
     if characters := list(filter(None, history.characters(config.mapping))):
         # Each by itself, since one character's feature may well stop where another's starts.
         each_character, timeline = [companion.with_config(config.for_character(name)) for name in characters], None
-    found = (_renamed_features(timeline or timeline_of(each, history)) for each in each_character)
     whole = companion.with_config(config.for_character(None)) if characters else companion
-    return [*dict.fromkeys(itertools.chain(*found)), *_misspelt_actions(whole)]
+    found = (
+        merge
+        for each in each_character
+        for merge in _renamed_features(timeline or timeline_of(each, history))
+        if not _is_only_anothers(merge.old, each.config.character, whole.whole)
+    )
+    return [*dict.fromkeys(found), *_misspelt_actions(whole)]
+
+
+def _is_only_anothers(feature: str, character: str | None, pairs: PairTable) -> bool:
+    """Whether other characters send a feature that this one has only from shared play."""
+    if pairs.character is None or feature not in pairs.by_name:
+        return False
+    senders = pairs.character.take(np.flatnonzero(~pairs.by_name[feature].missing())).seen
+    return bool(senders) and character not in senders
 
 
 def _renamed_features(timeline: Timeline) -> list[LikelyMerge]:
