@@ -56,7 +56,8 @@ class ExportController:
             self._write(path, work, partial(self._report_export, path))
 
         offered = self._named_for_character(name) if Path(name).suffix in MODEL_SUFFIXES else self.files.named(name)
-        self.files.ask_to_save(f"Export the {Path(name).stem}", kinds, write, offered)
+        title = "Save the teaching" if what == "teaching" else f"Export the {Path(name).stem}"
+        self.files.ask_to_save(title, kinds, write, offered)
 
     def _named_for_character(self, ending: str) -> str:
         character = self.workspace.doc.current.character

@@ -23,7 +23,7 @@ from mimic_gui.state.opening import Request
 from mimic_gui.state.signal import Signal
 from mimic_gui.widgets.banner import Banner
 from mimica.data.events import DRAFT, Change, Removal
-from mimica.data.wording import count
+from mimica.data.wording import count, listing
 from mimica.pictures.linking import EXTENSIONS as VIDEO_EXTENSIONS
 from mimica.pictures.linking import is_video_name
 from mimica.readers import EXTENSIONS, TooLarge, WhichTable
@@ -186,7 +186,7 @@ class FileController:
         messages, refusals = list[str](), list[TooLarge | WhichTable]()
 
         def make(session: Session, progress: Progress) -> None:
-            before = session.history.pair_count
+            before, had = session.history.pair_count, session.history.characters()
             try:
                 tables = read_tables(logs, ColumnChoices(sample=sample, table=table), progress)
             except (TooLarge, WhichTable) as refusal:
@@ -196,7 +196,10 @@ class FileController:
                 return
             messages.extend(session.add_tables(tables, ColumnChoices()))
             if added := session.history.pair_count - before:
-                messages.insert(0, f"Added {count(added, 'pair')}.")
+                # The character on show may have none of them.
+                gains = {name: n - had.get(name, 0) for name, n in session.history.characters().items() if name}
+                whose = listing([f"{n:,} for {name}" for name, n in gains.items() if n > 0], most=4)
+                messages.insert(0, f"Added {count(added, 'pair')}{f': {whose}' * bool(whose)}.")
 
         def report() -> None:
             for refusal in refusals:

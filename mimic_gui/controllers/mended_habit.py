@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mimic_gui.dialogs.base import Dialog
 from mimic_gui.jobs.job import Job
-from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Work
+from mimic_gui.jobs.scheduler import Priority, Queue, Scheduler, Task, Work
 from mimic_gui.state.draft import Draft
 from mimic_gui.state.view import View
 from mimic_gui.state.workspace import Workspace
@@ -37,6 +37,7 @@ class MendedHabit(Job[Rematch | None]):
         self.window, self.workspace, self.banner = window, workspace, Banner()
         self._rematches, self._shown_for = Rematches(), object()
         self._source: object = None
+        self.queue.failed.connect(lambda _: self.banner.hide())
 
     def inputs(self) -> object:
         snapshot = self.workspace.doc.snapshot
@@ -54,8 +55,20 @@ class MendedHabit(Job[Rematch | None]):
         super().update()
 
     def prepare(self) -> Work[Rematch | None]:
-        now = self.workspace.doc.current
-        return partial(_rematch, self._rematches, now.companion, now.timeline, self.workspace.learner.active)
+        now, rematches, learner = self.workspace.doc.current, self._rematches, self.workspace.learner.active
+
+        def work(task: Task) -> Rematch | None:
+            if not _is_worth_playing(now.companion, now.timeline, learner, task):
+                return None
+            task.post(self._say_playing)
+            return _rematch(rematches, now.companion, learner, task)
+
+        return work
+
+    def _say_playing(self) -> None:
+        if self.workspace.view.current is not View.SLIDES:
+            self._shown_for = self.inputs()
+            self.banner.show_message("Playing games with the old companions and with the new…", "accent")
 
     def finish(self, rematch: Rematch | None) -> None:
         if rematch is None or self.workspace.view.current is View.SLIDES:
@@ -96,13 +109,13 @@ class MendedHabit(Job[Rematch | None]):
         self.banner.show()
 
 
-def _rematch(
-    rematches: Rematches, now: Companion, timeline: Timeline, learner: str, progress: Progress
-) -> Rematch | None:
+def _is_worth_playing(now: Companion, timeline: Timeline, learner: str, progress: Progress) -> bool:
     now.train(progress, [learner])
     answers = timeline.answers_with_progress(now, learner, np.flatnonzero(needless_heals(timeline)), progress)
-    if answers.texts().count(Action.HEAL.value) > WORTH_PLAYING * len(answers):
-        return None
+    return answers.texts().count(Action.HEAL.value) <= WORTH_PLAYING * len(answers)
+
+
+def _rematch(rematches: Rematches, now: Companion, learner: str, progress: Progress) -> Rematch:
     config = now.config.without_interventions()
     untaught = now.with_config(replace(config, settings=replace_fields(config.settings, ignore=())))
     before, after = (

@@ -9,12 +9,14 @@ from mimic_gui.presenters.cells import Cell, Sheet
 from mimic_gui.widgets.sheet_view import SheetView
 from mimica.data.values import Label
 from mimica.data.wording import count
+from mimica.readers.suspects import ignored_note, ignored_words
 from mimica.session.sources import Source
 from mimica.session.summary import Summary
 
 TITLE = "What it learned from"
 MUTE, REMOVE = 5, 6
 MOST_ROWS = 8
+TO_MERGE, TO_CHOOSE = "merge them (Ctrl+Alt+J)", "choose the columns (Ctrl+L)"
 
 
 class SourcesDialog(Dialog):
@@ -43,7 +45,7 @@ class SourcesDialog(Dialog):
         skipped = [f"{name}, line {entry.line}: {entry.reason}" for name, entry in summary.skipped]
         skipped += [f"and {summary.unlisted:,} more, which were only counted"] * bool(summary.unlisted)
         parts = [
-            *summary.warnings,
+            *_warnings(summary),
             *(["\n".join([f"{count(summary.skipped_count, 'line')} skipped:", *skipped])] if skipped else []),
         ]
         self.text = QPlainTextEdit("\n\n".join(parts) or "Every line was read, and there is nothing to warn of.")
@@ -56,6 +58,14 @@ class SourcesDialog(Dialog):
         if column in self._acts and self.list.sheet.cell(row, column).text:
             self.accept()
             self._acts[column](self._sources[row])
+
+
+def _warnings(summary: Summary) -> list[str]:
+    """With the window's way out, in place of the command line's."""
+    own = {each.warning: f"{each.words} If they are one, {TO_MERGE}." for each in summary.likely_merges}
+    if ignored := summary.ignored_by_default:
+        own[ignored_note(ignored)] = f"{ignored_words(ignored)} To change that, {TO_CHOOSE}."
+    return [own.get(each, each).replace("use --episode", TO_CHOOSE) for each in summary.warnings]
 
 
 def _cells(source: Source, label: Label, may_remove: bool) -> list[Cell]:

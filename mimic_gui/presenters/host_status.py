@@ -28,9 +28,12 @@ NOT_ANSWERING = StatusText(
 )
 
 
-def status_words(status: Status | None) -> StatusText:
+def status_words(status: Status | None, is_bundled: bool = False) -> StatusText:
+    """`is_bundled` says that the window itself starts and stops the game."""
     if status is None:
         return NOT_ANSWERING
+    if is_bundled and status.way == "port" and status.lost and not status.games:
+        return StatusText("The game is stopped", "muted", "All its play is kept. Show game (F4) starts it again.")
     if status.way == "follow" and status.waiting_for:
         why = status.waiting_for
         return StatusText(

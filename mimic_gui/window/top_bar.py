@@ -161,7 +161,7 @@ class TopBar(QWidget):
         filled = self.workspace.doc.has_rows
         self.connection.setVisible(live)
         self.controls.setVisible(live and filled)
-        self.connection.set_content(status_words(status))
+        self.connection.set_content(status_words(status, self.game.isEnabled()))
         for button in (self.pause, self.step):
             button.setVisible(not status or status.way != "follow")
         self.game.setVisible(self.game.isEnabled())

@@ -7,6 +7,7 @@ from mimic_gui.state.workspace import Workspace
 from mimica.analysis.audit import REBUILT_DIFFERS
 from mimica.analysis.versions import version_words
 from mimica.data.wording import count
+from mimica.games.gym import TRY_IT
 from mimica.learners import LEARNERS
 from mimica.presentation.parts import answers_differ
 
@@ -42,7 +43,8 @@ def title_words(workspace: Workspace) -> tuple[str, Tone]:
         if workspace.selection.version
         else "would now choose"
     )
-    return f"At {when}, {decided.agent or 'the companion'} {verb}", "muted"
+    who = f"the companion in {TRY_IT}" if decided.agent == TRY_IT else decided.agent or "the companion"
+    return f"At {when}, {who} {verb}", "muted"
 
 
 def context_words(workspace: Workspace) -> tuple[str, str]:

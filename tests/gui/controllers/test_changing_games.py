@@ -38,6 +38,9 @@ def test_a_renamed_feature_and_a_typo_are_offered_previewed_and_undone(week, tmp
     add(week, write(tmp_path / "tuesday.jsonl", day("health", "Atack", 1)))
     banner, doc = week.window.app.merges.banner, week.workspace.doc
     assert "“hp” stops as “health” starts" in banner.message.text()
+    week.press("Ctrl+I")
+    assert week.dialog.text.toPlainText().count("If they are one, merge them (Ctrl+Alt+J).") == 2
+    week.press("Esc")
     assert "1 of your verdicts and rules will follow" in merge_what_is_offered(week)
     assert doc.companion.feature_names == ("health", "gold") and "health" in doc.verdicts[0].state
     assert "“Atack” becomes “Attack” in 35 pairs" in merge_what_is_offered(week)

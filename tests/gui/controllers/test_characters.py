@@ -14,6 +14,7 @@ def test_a_second_log_brings_the_switch_and_each_is_taught_and_shipped(designer,
     assert not switch.isVisible()
     designer.window.app.files.add([write_table(tmp_path / "tuesday.csv")])
     designer.until(switch.isVisible)
+    assert designer.message.startswith("Added 100 pairs: 40 for healer and 40 for fighter.")
     assert [switch.itemText(n) for n in range(switch.count())] == ["healer", "fighter", "All (shared)"]
     assert set(doc.styles) == {"Heal", "Follow", "Dance"} and "rage" not in doc.pairs.by_name
     designer.pick(switch, "fighter")

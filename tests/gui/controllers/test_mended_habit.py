@@ -35,7 +35,9 @@ def test_mending_the_habit_is_noticed_and_wins_and_so_does_the_tour(designer, mo
 
 def test_a_companion_that_never_heals_is_no_win_until_it_may_heal_when_hurt(designer, monkeypatch):
     monkeypatch.setattr("mimica.games.rematch.SEEDS", range(1, 6))
-    banner = designer.window.app.habit.banner
+    banner, said = designer.window.app.habit.banner, []
+    set_text = banner.message.setText
+    monkeypatch.setattr(banner.message, "setText", lambda text: (said.append(text), set_text(text)))
     designer.drop(sample_session("panic"))
     for _ in range(2):
         designer.wait_for_findings()
@@ -43,6 +45,7 @@ def test_a_companion_that_never_heals_is_no_win_until_it_may_heal_when_hurt(desi
         designer.pick_from_menu("Repair")
         designer.press("Return")
     designer.wait_until_idle()
+    assert said[0].startswith("Playing games") and len(said) == 2
     assert "never heal" in banner.message.text() and "longer" not in banner.message.text()
     designer.click(banner.offer)
     designer.press("Return")

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from mimic_gui.game_link import Picture
 from mimic_gui.games.gym.view import View
 from mimic_gui.games.gym.window import SHOW_ENDING, GymWindow
+from mimic_gui.panels.answer.presenter import title_words
 from mimic_gui.widgets.game_screen import GameScreen
 from mimica import Session
 from mimica.client import Client
@@ -135,6 +136,10 @@ def test_try_it_gives_each_version_the_same_episodes_once_and_can_be_stopped(des
     first = tried(3)
     designer.until(lambda: "over 3 episodes" in page.headline.text())
     assert page.try_note.text == "Played 3 of 3."
+    designer.until(lambda: not designer.workspace.live.status.games)
+    assert designer.headline == "The game is stopped"
+    designer.workspace.selection.select(len(designer.workspace.doc.timeline) - 1)
+    assert title_words(designer.workspace)[0].endswith(", the companion in Try it chose")
     designer.click(page.try_it)
     assert tried(6) != first
     with Session.open(designer.workspace.doc.snapshot.saved_at) as session:

@@ -78,7 +78,8 @@ def taught_words(taught: Directive | Mute, companion: Companion) -> str:
     else:
         standing_in = listing(list(dict.fromkeys(label(each.action) for each in taught.stand_in)), "or", most=4)
         words = verdict_words(taught, label) + f"; there it does {standing_in}" * bool(standing_in)
-    return f"{words}{f', for {taught.character}' * bool(taught.character)}.{note_words(taught)}"
+    whose = f", for {taught.character}" if taught.character and f"({taught.character} only)" not in words else ""
+    return f"{words}{whose}.{note_words(taught)}"
 
 
 class Opposition:
