@@ -284,6 +284,8 @@ def test_a_list_of_whole_numbers_may_vary_where_no_comma_can_be_decimal(read, fo
         ("State,,Action\nhp,ammo,move\n4,5,Run\n6,7,Hide\n", {"hp": 4, "ammo": 5}),
         ("state,state,action\nhp,ammo,move\n4,5,Run\n6,7,Hide\n", {"hp": 4, "ammo": 5}),
         (",zone,action\nfirst,north,Run\nsecond,south,Hide\nthird,south,Run\n", {"column 1": "first", "zone": "north"}),
+        (",gap,action\nfirst,far,Run\nsecond,4,Hide\nthird,5,Rest\n", {"column 1": "first", "gap": "far"}),
+        ("gap,,action\nfar,north,Run\n4,south,Hide\n5,east,Run\n", {"gap": "far", "column 2": "north"}),
     ],
 )
 def test_a_header_of_numbers_or_of_two_rows_is_no_pair(read, text, first):

@@ -23,7 +23,6 @@ SAMPLE_LINES, SAMPLE_LETTERS = 200, 2**21
 # Bars and spaces are common inside cells, so they must fit clearly better to be believed.
 SEPARATOR_PENALTIES = {"\t": 0.0, ";": 0.0, ",": 0.0, "|": 0.2, " ": 0.2}
 _COMMENT = re.compile(r"(?:#|%|//)(?![,;\t|]| of )")
-
 _ARRAY = re.compile(r"\[|\(|array\(|tensor\(")
 
 
@@ -209,7 +208,12 @@ def _names_groups(top: Row, below: Sequence[Row]) -> bool:
     """Whether a row only names groups of columns, as merged cells do, and the next one names each column."""
     if len(below) < 2 or any(map(is_measured, [*top.cells, *(names := below[0].cells)])):
         return False
-    return len({*names} - {""}) > len({*top.cells} - {""}) and not all(map(_is_value, _over_numbers(names, below[1:])))
+    first = 0 if top.cells[0] else 1  # An index has no name, and is in no group.
+    if len({*names[first:]} - {""}) <= len({*top.cells} - {""}):
+        return False
+    body = [row for row in below if row.cells not in (top.cells, names)]
+    recurs = any(name and name in column for name, column in zip(names, _columns(body, len(names)), strict=True))
+    return not recurs and not all(map(_is_value, _over_numbers(names, body)))
 
 
 def _are_names(row: Row) -> bool:
@@ -250,9 +254,13 @@ def _columns(body: Sequence[Row], width: int) -> list[list[str]]:
 
 def _over_numbers(cells: list[str], body: Sequence[Row]) -> list[str]:
     """The cells that stand above mostly numbers, booleans or vectors. A blank one tells nothing, and is left out."""
-    said = ([cell for cell in column if cell.lower() not in BLANKS] for column in _columns(body, len(cells)))
-    filled = ((top, column) for top, column in zip(cells, said, strict=True) if top.lower() not in BLANKS)
-    return [top for top, column in filled if 2 * sum(map(_is_value, column)) > len(column)]
+    columns = zip(cells, _columns(body, len(cells)), strict=True)
+    return [top for top, column in columns if top.lower() not in BLANKS and _are_mostly_values(column)]
+
+
+def _are_mostly_values(cells: list[str]) -> bool:
+    said = Counter(cell for cell in cells if cell.lower() not in BLANKS)
+    return 2 * sum(times for cell, times in said.items() if _is_value(cell)) > said.total()
 
 
 def _is_value(cell: str) -> bool:
