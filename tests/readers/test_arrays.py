@@ -236,9 +236,12 @@ def test_an_array_that_is_only_named_like_a_flag_marks_no_episodes(npz, marks):
 
 
 def test_an_action_is_not_told_by_a_name_that_nobody_chose_if_it_has_a_rival(npz):
-    for log, last in ((npz(OBS, OBS[:, 0], ACTIONS), "arr_2"), (npz(obs=OBS, y=OBS[:, 0], move=ACTIONS), "move")):
-        assert log.action == (last,) and "was taken as the action" in log.warnings[0]
-    assert pairs_of(npz(X=OBS, y=ACTIONS, weights=OBS[:, 0])) == PAIRS
+    unnamed = npz(OBS, ACTIONS, OBS[:, 0])
+    for log, guess in ((unnamed, "arr_1"), (npz(obs=OBS, y=OBS[:, 0], move=ACTIONS), "move")):
+        assert log.action == (guess,) and "was taken as the action" in log.warnings[0]
+    assert unnamed.ignore == ("arr_2",) and npz(*OBS.T, ACTIONS).action == ("arr_2",)
+    for arrays in ({"X": OBS, "y": ACTIONS}, {"obs": OBS, "labels": ACTIONS}):
+        assert pairs_of(npz(**arrays, weights=OBS[:, 0])) == PAIRS
 
 
 def test_rows_that_may_be_whole_episodes_are_remarked_on(npz, tmp_path):
@@ -260,6 +263,8 @@ def test_episodes_in_groups_are_never_read_side_by_side(hdf5):
     for name, cause in (("{key}/ep{n}", "each episode"), ("{key}/{n}", "each episode"), ("step_{n}/{key}", "one step")):
         with pytest.raises(MimicError, match=cause):
             read_log(hdf5({name.format(key=key, n=n): [0.5, 1] for n in range(2) for key in ("obs", "actions")}))
+    tuples = {f"{key}/{n}": [0, 1, n] for n in range(2) for key in ("obs", "actions")}
+    assert read_log(hdf5(tuples | {"terminals": [0, 0, 1]})).action == ("action_0", "action_1")
 
 
 @pytest.mark.parametrize("inner", ["axis0", "table"])

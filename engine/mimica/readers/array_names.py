@@ -7,7 +7,9 @@ ACTIONS = ("actions", "action", "acts", "act")
 UNNAMED = (("x", "y"), ("x", "labels"), ("x", "targets"), ("arr_0", "arr_1"))
 """Observations and actions as scikit-learn's users name them, and as `numpy.savez` does when given no names.
 
-Only beside observations is one of these the action. Names that were never chosen say so only if no array rivals it."""
+Only beside observations is one of these the action."""
+VAGUE_ACTIONS = ("y", "arr_1")
+"""Those that are only a guess at the action, if another array could as well be it."""
 ENDS = (
     *("terminals", "terminal", "terminations", "terminated", "truncations", "truncated", "timeouts"),
     *("dones", "done", "episode_terminals", "episode_ends", "is_last", "is_terminal"),

@@ -21,6 +21,7 @@ from mimica.data.values import MAX_FEATURES, component_names
 from mimica.data.wording import count, quoted_listing
 from mimica.readers import array_names as usual
 from mimica.readers import limits
+from mimica.readers.list_columns import stem_of
 from mimica.readers.source import Source
 from mimica.readers.table import Table
 from mimica.readers.table_choice import choose_table
@@ -278,7 +279,8 @@ def _observations_and_actions(arrays: Arrays) -> tuple[str | None, str | None]:
     for states, actions in usual.UNNAMED:
         if not done and actions in tops and (seen or states in wide):
             found = seen or tops[states], tops[actions]
-            if (states == "x" and not seen) or not _has_rival(arrays, *found):
+            is_sure = actions not in usual.VAGUE_ACTIONS or (states == "x" and not seen)
+            if is_sure or not _has_rival(arrays, *found):
                 return found
     return seen, done
 
@@ -306,7 +308,8 @@ def _is_known_extra(name: str) -> bool:
 def _refuse_batches(arrays: Arrays, states: Sequence[Key], actions: Sequence[Key]) -> None:
     """Refuses arrays with one side for episodes or games and another for steps, since either may come first."""
     inner = {key[1] for key in actions if len(key) > 1 and usual.EPISODE_GROUP.fullmatch(key[1].casefold())}
-    if len(inner) > 1 and inner == {key[1] for key in states if len(key) > 1}:
+    is_one_run = any(array.rows == arrays[key].rows for array in _flags_and_rewards(arrays) for key in actions[:1])
+    if len(inner) > 1 and inner == {key[1] for key in states if len(key) > 1} and not is_one_run:
         raise _Unusable(
             f"“{actions[0][0]}” has an array for each episode. Put them end to end, with a row for each step, and mark "
             "their ends in “terminals”"
@@ -371,6 +374,11 @@ def _table(run: _Run, parts: Iterable[dict[Key, Any]], lines: Any, name: str, pr
     columns = [pyarrow.array(_for_arrow(column)) for values in joined for column in values.T]
     table = table_of_arrow(pyarrow.table(columns, [*states, *actions]), lines, name, progress)
     table.action_columns = table.action_columns or tuple(each for each in actions if each in table.pairs.by_name)
+    stems = {each: stem_of(each) for each in table.names}
+    if not actions and "arr_0" not in stems and {"arr_0", "arr_1"} <= {*stems.values()}:
+        # After a table of observations, `numpy.savez` is mostly given the actions, and then what came of them.
+        table.likely_action = tuple(each for each, stem in stems.items() if stem == "arr_1")
+        table.unused += tuple(each for each, stem in stems.items() if stem not in ("arr_0", "arr_1"))
     table.warnings += run.warnings
     return table
 
