@@ -127,6 +127,12 @@ def test_a_column_of_keys(tmp_path, cells, actions):
     assert any("same keys held" in each for each in summary.as_json()["warnings"]) == ("a+w" in actions)
 
 
+def test_a_written_tuple_that_is_declared_a_choice_keeps_its_order(tmp_path):
+    (path := tmp_path / "log.csv").write_text("x,action\n" + "1,\"('use', 'axe')\"\n2,\"('wait',)\"\n" * 5)
+    (session := Session()).import_log(path, kinds={"action": "choice"})
+    assert session.classify({"x": 1}) == "('use', 'axe')"
+
+
 def test_a_verdict_on_an_axis_with_a_space_in_its_name():
     session = session_of(({"x": n}, {"steer ": n / 51, "fire": n > 9}) for n in range(50))
     session.approve({"x": 3}, {"steer ": 0.3, "fire": True}, reach="state")

@@ -227,9 +227,9 @@ def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:
 
 def _part_names(pairs: PairTable, mapping: ColumnMapping) -> list[str]:
     """The names of the action's parts, and of any set of keys among them."""
-    layout = layout_of(apply_mapping(pairs, mapping), mapping)
-    sets = (layout.shape.fields[part.place].name for part in layout.parts if part.key is not None)
-    return list(dict.fromkeys([*(part.name for part in layout.parts), *filter(None, sets)]))
+    layout = layout_of(read := apply_mapping(pairs, mapping), mapping)
+    sets = (layout.shape.fields[part.place].name or read.action.name for part in layout.parts if part.key is not None)
+    return list(dict.fromkeys([*(part.name for part in layout.parts), *sets]))
 
 
 def _with_part_kinds(mapping: ColumnMapping, wanted: PartKinds, parts: Sequence[str], source: str) -> PartKinds:
