@@ -217,9 +217,11 @@ class Validator:
         self._shape, text = (before, action) if type(action) is str and action in self._actions else self._read(action)
         try:
             flat = self._state_of_pair(sent, text, mapping, warn)
-        finally:
-            shape, self._shape = self._shape, before
-        self._set_shape(shape)
+        except Exception:
+            self._shape = before
+            raise
+        if self._shape is not before:
+            self._store(self._shape)
         return flat, text
 
     def _state_of_pair(self, sent: Mapping[str, Any], action: str, mapping: ColumnMapping, warn: Warn) -> Flattened:

@@ -183,6 +183,7 @@ class Table:
             return wider.to_log(action, ignore, ranges)
         ignored, warnings = self._find_columns(ignore), list(self.warnings)
         chosen, written, measured = self._action_parts(action, ignored, warnings, splits_own=bool(ranges))
+        # A session that began with a list's items as separate parts names them, and keeps them so.
         if chosen and set(chosen).isdisjoint(action) and is_whole_list(measured, self.names):
             return self._with_list(measured).to_log(action, ignore, ranges)
         is_final = self.action_is_final and not chosen

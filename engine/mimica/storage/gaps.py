@@ -160,7 +160,7 @@ class _Renumbering:
             rows += len(item) if isinstance(item, PairTable) else isinstance(item, Pair)
             if isinstance(item, LogImported):
                 self._log_rows[item.sha256] = rows - item.pairs, rows
-            # A live run may have ended in a gap, and no table of pairs may span two runs.
+            # A step in a gap's place keeps the pairs on its two sides in separate tables. They may be of two runs.
             events.append(TrainingStarted() if isinstance(item, Gap) else self._renumbered(item))
         return [
             *(RefusedLine(self._name, 0, "lost", each, kept=True) for each in dict.fromkeys(self._warnings)),

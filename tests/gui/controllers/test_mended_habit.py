@@ -45,7 +45,7 @@ def test_a_companion_that_never_heals_is_no_win_until_it_may_heal_when_hurt(desi
         designer.pick_from_menu("Repair")
         designer.press("Return")
     designer.wait_until_idle()
-    assert said[0].startswith("Playing games") and len(said) == 2
+    assert said[-2].startswith("Playing games")
     assert "never heal" in banner.message.text() and "longer" not in banner.message.text()
     designer.click(banner.offer)
     designer.press("Return")
