@@ -35,7 +35,7 @@ def contents(pairs, label, with_order=True):
         "agents": pairs.agent.texts(),
         "contexts": pairs.context.texts(),
         "episodes": pairs.previous.tolist(),
-        "marks": (pairs.marks & ~np.uint8(Mark.STARTS_EPISODE)).tolist(),
+        "marks": (pairs.marks & ~np.uint8(Mark.STARTS_EPISODE | Mark.NAMED | Mark.LISTED | Mark.QUOTED)).tolist(),
     }
 
 

@@ -73,6 +73,8 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
     """Actions that came as one word, from a game whose others are lists or objects."""
     kinds: PartKinds = ()
     """The kinds that a game declared, by the parts' names."""
+    listed: tuple[Field, ...] = ()
+    """The fields of the actions that came as flat lists, where `fields` has other parts in their places."""
 
     @staticmethod
     def of_columns(names: Sequence[str]) -> "ActionShape":
@@ -82,9 +84,6 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         fields = (Field(f"action.{key}", (int(key),)) if key.isdecimal() else Field(key, (key,)) for key in keys)
         return ActionShape(tuple(fields), from_columns=True)
 
-    def with_words_among(self, actions: Sequence[str]) -> "ActionShape":
-        return msgspec.structs.replace(self, words=tuple(word for word in self.words if word in actions))
-
     @cached_property
     def is_nested(self) -> bool:
         return any(field.path for field in self.fields)
@@ -92,6 +91,11 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
     @cached_property
     def is_flat_list(self) -> bool:
         return bool(self.fields) and all(field.path == (place,) for place, field in enumerate(self.fields))
+
+    @property
+    def items(self) -> tuple[Field, ...]:
+        """The fields of the actions that came as flat lists."""
+        return self.fields if self.is_flat_list else self.listed
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -118,9 +122,9 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         if action and not any(cells):
             return self, NO_KEY if _has_empty_list(action) else None
         # Most actions have just the fields of the one before, in the same order.
-        if [path for path, _ in leaves] == self._paths and not any(_is_quoted(value) for _, value in leaves):
+        if [path for path, _ in leaves] == self._paths and not any(is_quoted(value) for _, value in leaves):
             return self, Action(tuple(cells)).text
-        new = [Field(_name(path), path, type(value) is list, _is_quoted(value)) for path, value in leaves]
+        new = [Field(name_at(path), path, type(value) is list, is_quoted(value)) for path, value in leaves]
         shape, places = self.merged(ActionShape(tuple(new) if action or self.is_nested else (Field("action.0", (0,)),)))
         if not self.is_nested and (words := tuple(sorted(filter(is_word, earlier)))):
             shape = replace(shape, words=words)
@@ -132,9 +136,9 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         if isinstance(action, str) and is_word(text):
             is_new = self.is_nested and not self.from_columns and text not in self.words
             return replace(self, words=(*self.words, text)) if is_new else self, text
-        if self.is_nested or (self.fields and self.fields[0].quoted >= _is_quoted(action)):
+        if self.is_nested or (self.fields and self.fields[0].quoted >= is_quoted(action)):
             return self, text
-        return replace(self, fields=(Field("", quoted=_is_quoted(action)),)), text
+        return replace(self, fields=(Field("", quoted=is_quoted(action)),)), text
 
     def _add_leaves(self, leaves: list[tuple[Path, object]], holder: Any, path: Path) -> None:
         """Add each single value and each inner list of names in a list or an object, with its path."""
@@ -165,6 +169,14 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
         Fields are matched by name. A list's go by position, and so do the first that share no name with a list or with
         a table's columns.
         """
+        shape, places = self._with_fields_of(other)
+        is_by_name = other.is_flat_list and places != list(range(len(places)))
+        if shape.is_flat_list or is_by_name or not (self.items or other.items):
+            return shape, places
+        listed = ActionShape(self.items)._with_fields_of(ActionShape(other.items))[0].fields
+        return shape if listed == shape.listed else replace(shape, listed=listed), places
+
+    def _with_fields_of(self, other: "ActionShape") -> tuple["ActionShape", list[int]]:
         places = [self._places.get(_key(field.path), -1) for field in other.fields]
         is_game = not other.from_columns and other.is_nested
         words = tuple(word for word in other.words if word not in self.words)
@@ -174,25 +186,27 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
             return self, places
         fields = list(self.fields)
         is_open = self.from_columns or self.is_flat_list or not self.is_nested
-        if max(places, default=0) < 0 and (is_open or other.is_flat_list or not other.is_nested):
+        shares_none = max(places, default=0) < 0
+        if (shares_none and (is_open or not other.is_nested)) or (other.is_flat_list and places[0] < 0):
             places = [place if place < len(fields) else -1 for place in range(len(places))]
         for index, (place, new) in enumerate(zip(places, other.fields, strict=True)):
             if place < 0:
                 places[index] = len(fields)
                 fields.append(new)
-            elif new.path and (not fields[place].path or (is_game and is_open)):
-                fields[place] = replace(
-                    new, name=fields[place].name or new.name, quoted=new.quoted | fields[place].quoted
-                )
-            elif new.quoted:
-                fields[place] = replace(fields[place], quoted=True)
+                continue
+            old = fields[place]
+            is_same = _key(old.path) == _key(new.path)
+            if new.path and (not old.path or (is_game and is_open)):
+                fields[place] = replace(new, name=old.name or new.name, quoted=new.quoted or (old.quoted and is_same))
+            elif new.quoted and is_same:
+                fields[place] = replace(old, quoted=True)
         if len(fields) > MAX_ACTIONS:
             raise TooManyParts(
                 f"the actions would have more than {MAX_ACTIONS:,} differently named parts, which is the limit; "
                 'give an id as a value, such as {"target": 17}, and not as a name'
             )
         from_columns = (self.from_columns or not self.fields) and other.from_columns
-        shape = ActionShape(tuple(fields), from_columns, self.words + words, self.kinds)
+        shape = ActionShape(tuple(fields), from_columns, self.words + words, self.kinds, self.listed)
         return self if shape == self else shape, places
 
     def without_numbers(self, text: str, kinds: PartKinds = ()) -> str:
@@ -269,7 +283,7 @@ def _key(path: Path) -> str:
     return ".".join(map(str, path))
 
 
-def _name(path: Path) -> str:
+def name_at(path: Path) -> str:
     return f"action.{_key(path)}" if type(path[0]) is int else _key(path)
 
 
@@ -281,9 +295,10 @@ def _cell(value: object) -> str:
     return as_cell(action_text(value) or "")
 
 
-def _is_quoted(value: object) -> bool:
+def is_quoted(value: object) -> bool:
+    """Whether a value is a number or a boolean in text, or a list with one in it."""
     if type(value) is list:
-        return any(map(_is_quoted, value))
+        return any(map(is_quoted, value))
     return isinstance(value, str) and _typed(value) is not value
 
 

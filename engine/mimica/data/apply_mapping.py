@@ -9,6 +9,7 @@ from datetime import datetime
 import numpy as np
 
 from mimica.data.action_columns import fill_missing, infer_kind, join_action, split_action
+from mimica.data.action_forms import with_columns_shape
 from mimica.data.action_ranges import bin_into_ranges, is_continuous
 from mimica.data.action_shape import ActionShape
 from mimica.data.actions import NO_ACTION, Action
@@ -44,7 +45,8 @@ def apply_mapping(pairs: PairTable, mapping: ColumnMapping) -> PairTable:
         marks = pairs.marks | action.missing() * np.uint8(Mark.MUTED.value)
         action = fill_missing(action, Column.of_texts("action", [NO_ACTION]).take(np.zeros(len(pairs), int)))
         features = tuple(c for c in columns.values() if c.name not in mapping.action or c.name in dict(mapping.cuts))
-        pairs = replace(pairs, columns=features, action=action, marks=marks, shape=_mapped_shape(pairs, mapping))
+        shape, pairs = _mapped_shape(pairs, mapping), replace(pairs, columns=features, action=action, marks=marks)
+        pairs = pairs if shape is pairs.shape else with_columns_shape(pairs, shape)
     return apply_names(with_merged_actions(_with_roles(pairs, columns, mapping), mapping), mapping)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mimica.data.action_forms import in_own_shape
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.pair_table import PairTable
 from mimica.data.schema import MISSING, Column, Ints, Kind
@@ -90,7 +91,7 @@ class OwnRows:
         return own if self.in_session(own := self.before(row)) == row else None
 
     def select(self, pairs: PairTable) -> PairTable:
-        """Its pairs, with no trace of a feature, a value or an action that only the others have."""
+        """Its pairs, with no trace of a feature, a value, an action or a shape that only the others have."""
         if self.rows is None:
             return pairs
         own = pairs.only(self.rows)
@@ -102,7 +103,7 @@ class OwnRows:
         action = _own_values(own.action)
         if own.action.feature.enumerated:
             action = action.recoded(replace(own.action.feature, values=own.action.seen), action.feature.values)
-        return replace(
+        own = replace(
             own,
             columns=tuple(columns),
             action=action,
@@ -110,8 +111,8 @@ class OwnRows:
             context=_own_values(own.context),
             character=own.character and _own_values(own.character),
             session_rows=self.rows,
-            shape=own.shape.with_words_among(action.feature.values),
         )
+        return in_own_shape(own)
 
 
 ALL_ROWS = OwnRows()

@@ -30,6 +30,12 @@ class Mark(IntFlag):
     STARTS_EPISODE = 8
     CORRECTION = 16
     """A reinforcement pair that is learned at once."""
+    NAMED = 32
+    """Its action's parts go by their names, as an object's do. See `action_forms`."""
+    LISTED = 64
+    """Its action came as a flat list."""
+    QUOTED = 128
+    """Its action came as one number or boolean in text."""
 
 
 FLAGS = {"reinforcement": Mark.REINFORCEMENT, "muted": Mark.MUTED, "starts_episode": Mark.STARTS_EPISODE}

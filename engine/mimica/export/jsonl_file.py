@@ -27,6 +27,10 @@ def write_pairs(pairs: PairExport, file: BinaryIO, progress: Progress) -> list[s
         parts += [f"{', ' * bool(place)}{json_text(column.name)}: ", CellFormat(column, _texts(column), "null")]
     action = pairs.actions.column
     values = [json_text(pairs.actions.value(text)) for text in action.feature.values]
+    if pairs.unnamed:
+        action = Column(action.feature, action.data.copy())
+        action.data[list(pairs.unnamed)] = len(values) + np.arange(len(pairs.unnamed))
+        values += map(json_text, pairs.unnamed.values())
     parts += ['}, "action": ', CellFormat(action, values, "null"), *map(_optional, pairs.fields)]
     if declaration := _declaration(pairs):
         first = Column(Feature(DECLARATION, Kind.CATEGORY), np.where(np.arange(len(pairs)), MISSING, 0))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mimica.companion import Companion
+from mimica.data.action_forms import values_by_position
 from mimica.data.pair_table import FLAGS, Mark, PairTable
 from mimica.data.schema import Column, Feature, Kind
 from mimica.data.wording import listing
@@ -24,6 +25,8 @@ class PairExport:
     fields: list[Column]
     """Of the time, the agent, the context, the character, the role and the flags, those that some pair has."""
     warnings: list[str]
+    unnamed: dict[int, object]
+    """By row: the actions that came as lists or single values, beside other characters' that did not."""
 
     def __len__(self) -> int:
         return len(self.actions.column)
@@ -57,7 +60,8 @@ def pairs_of(companion: Companion, which: PairSelection) -> PairExport:
             f"Agents are numbered, since their names are in “{ignored.agent_column}”, which is ignored. "
             f"To write the names, add --use {quoted_column(str(ignored.agent_column))}"
         )
-    return PairExport(pairs.columns, ExportedActions(action, companion.layout), _fields(pairs), warnings)
+    unnamed = values_by_position(companion.whole.take(rows)) if companion.is_of_every_character else {}
+    return PairExport(pairs.columns, ExportedActions(action, companion.layout), _fields(pairs), warnings, unnamed)
 
 
 def _fields(pairs: PairTable) -> list[Column]:

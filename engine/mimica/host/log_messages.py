@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from mimica.data.action_forms import values_by_position
 from mimica.data.inference import declaration_of
 from mimica.data.lenient_json import parse_json_line
 from mimica.data.pair_table import FLAGS, Mark, PairTable
@@ -52,9 +53,10 @@ def pair_messages(log: Log) -> Iterator[Numbered]:
     """A pair message for each of a log's pairs, with its line number."""
     pairs = log.pairs.without(log.ignore)
     named = {"character_column": log.character_column} if log.character_column else {}
+    unnamed = values_by_position(pairs)
     for row, line in enumerate(log.lines.tolist()):
         # With the names of its parts, which the session may join in another order.
-        action = pairs.shape.value(pairs.action_at(row), as_written=True)
+        action = unnamed[row] if row in unnamed else pairs.shape.value(pairs.action_at(row), as_written=True)
         yield line, pair_message(pairs, row) | {"action": action} | named
 
 

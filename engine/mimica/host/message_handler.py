@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from mimica.data.action_forms import form_of
 from mimica.data.characters import character_in
 from mimica.data.column_mapping import ColumnMapping
 from mimica.data.derived import AgentHistory
@@ -82,7 +83,7 @@ class MessageHandler:
         (state, keyed), action = self._validator.pair(message.state, message.action, self._mapping, warn)
         for name in self._validator.lists:
             self._scheduler.note_list(name)
-        marks = message.marks
+        marks = message.marks | form_of(message.action)
         is_companion, anew = bool(marks & _COMPANION), bool(marks & _STARTS_EPISODE)
         whose = message.character or None
         agent, starts = self._agents.note_action(

@@ -12,11 +12,12 @@ import msgspec
 import numpy as np
 
 from mimica.data.action_kinds import layout_of, require_few_actions
+from mimica.data.action_layout import ActionLayout
 from mimica.data.action_ranges import MAX_RANGES, cuts_for
 from mimica.data.action_shape import PartKind, PartKinds
 from mimica.data.actions import Action
 from mimica.data.apply_mapping import apply_mapping, as_kind, as_seconds, every_column, recorded_action
-from mimica.data.characters import MAX_CHARACTERS, character_counts
+from mimica.data.characters import MAX_CHARACTERS, OwnRows, character_counts
 from mimica.data.column_mapping import ColumnMapping, Cuts, Names
 from mimica.data.column_names import find_columns
 from mimica.data.derived import derived_named, find_sum, parse_derived_name, require_title, title_in
@@ -227,9 +228,17 @@ def _may_have_axes(pairs: PairTable, mapping: ColumnMapping) -> bool:
 
 def _part_names(pairs: PairTable, mapping: ColumnMapping) -> list[str]:
     """The names of the action's parts, and of any set of keys among them."""
-    layout = layout_of(read := apply_mapping(pairs, mapping), mapping)
-    sets = (layout.shape.fields[part.place].name or read.action.name for part in layout.parts if part.key is not None)
-    return list(dict.fromkeys([*(part.name for part in layout.parts), *sets]))
+    layouts = _layouts(read := apply_mapping(pairs, mapping), mapping)
+    keyed = (each.shape.fields[part.place] for each in layouts for part in each.parts if part.key is not None)
+    sets = (field.name or read.action.name for field in keyed)
+    return list(dict.fromkeys([*(part.name for each in layouts for part in each.parts), *sets]))
+
+
+def _layouts(pairs: PairTable, mapping: ColumnMapping) -> list[ActionLayout]:
+    """The layout of all the pairs, and then each character's."""
+    actions = pairs.without(pairs.by_name)
+    own = (OwnRows.of(actions, name).select(actions) for name in character_counts(pairs, ColumnMapping()))
+    return [layout_of(each, mapping) for each in (pairs, *own)]
 
 
 def _with_part_kinds(mapping: ColumnMapping, wanted: PartKinds, parts: Sequence[str], source: str) -> PartKinds:
@@ -243,9 +252,10 @@ def _with_part_kinds(mapping: ColumnMapping, wanted: PartKinds, parts: Sequence[
 
 def _require_kinds(pairs: PairTable, mapping: ColumnMapping, names: Sequence[str]) -> None:
     """Raise if a part's values do not allow the kind that it was given."""
-    parts = layout_of(pairs, mapping).by_name if names else {}
+    layouts = _layouts(pairs, mapping) if names else []
     for name, kind in mapping.parts:
-        if name in names and name in parts and parts[name].kind is not kind:
+        kinds = {each.by_name[name].kind for each in layouts if name in names and name in each.by_name}
+        if kinds and kind not in kinds:
             needs = {PartKind.AXIS: "numbers", PartKind.BUTTON: "true and false, or 0 and 1"}.get(kind, "names")
             raise MimicError(f"“{name}” cannot be {'an' if kind is PartKind.AXIS else 'a'} {kind}: that takes {needs}.")
 

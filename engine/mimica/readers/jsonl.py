@@ -20,6 +20,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from mimica.data.action_columns import action_from_values
+from mimica.data.action_forms import with_forms
 from mimica.data.action_shape import NO_SHAPE, ActionShape, TooManyParts
 from mimica.data.actions import ActionSchema
 from mimica.data.entity_ids import MANY_NUMBERED, IdFinder
@@ -381,7 +382,8 @@ class _Reader:
         lines = np.array(self.lines, int)
         columns, warnings = self.states.columns(self.declared, lines)
         action, shape = _actions(self.action_name or "action", self.fields["action"], self.shape)
-        pairs = self._with_fields(replace(PairTable.of(columns, action), shape=shape), lines)
+        pairs = with_forms(replace(PairTable.of(columns, action), shape=shape), self.fields["action"])
+        pairs = self._with_fields(pairs, lines)
         outcomes = mark_episodes(pairs, lines, self.boundaries)
         has_action = self.has_states or bool(pairs.actions)
         table = Table(pairs, lines, has_own_action=has_action, skipped=self.skipped, column_warnings=warnings)

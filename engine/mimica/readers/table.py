@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mimica.data.action_columns import fill_missing, infer_kind, join_action, no_action, split_action
+from mimica.data.action_forms import with_assumed_forms, with_columns_shape
 from mimica.data.action_kinds import OFTEN_BLANK, require_few_actions
 from mimica.data.action_ranges import MAX_DISCRETE_FRACTIONS, bin_into_ranges, cuts_among, cuts_for, ranges_note
 from mimica.data.action_shape import NO_SHAPE, ActionShape, PartKind, is_word
@@ -204,7 +205,8 @@ class Table:
         self._require_rows(acted.sum(), skipped)
         features = (*self.pairs.without([*chosen, *ranged]).columns, *kept)
         pairs, lines = replace(self.pairs, columns=features, action=column.trimmed()), self.lines[acted]
-        pairs = replace(pairs, shape=self._shape(pairs.action, chosen, has_axes=ranges != 0 and not kept))
+        shape = self._shape(pairs.action, chosen, has_axes=ranges != 0 and not kept)
+        pairs = with_columns_shape(pairs, shape) if chosen else with_assumed_forms(replace(pairs, shape=shape))
         pairs = pairs if acted.all() else _with_ends_in(pairs, ~acted).take(acted)
         require_few_actions(pairs, ColumnMapping(), self.name, has_columns=bool(chosen))
         if len(self.sampled_runs):

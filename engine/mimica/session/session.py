@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from mimica.data.action_forms import form_of
 from mimica.data.action_shape import ActionShape
 from mimica.data.bookmarks import Bookmark
 from mimica.data.characters import SHARED
@@ -94,7 +95,7 @@ class Session(SessionQueries):
         named = self._recorded_action(text)
         whose = action_text(self.character if character is None else character)
         recording, who = self.history.recording, action_text(agent) or whose
-        marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who)
+        marks = Mark.STARTS_EPISODE.value * recording.is_between_episodes(who) | form_of(action)
         pair = Pair({}, named, seconds(t), who, action_text(context), marks, as_sent=True, character=whose)
         shapes = [shape] if shape != recording.shape and shape.fields else []
         events = [

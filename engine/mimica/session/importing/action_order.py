@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
-from mimica.data.action_columns import padded
+import numpy as np
+
+from mimica.data.action_columns import fill_missing, padded
+from mimica.data.action_forms import by_position, with_assumed_forms
 from mimica.data.action_shape import ActionShape, TooManyParts, placed
 from mimica.data.actions import NO_KEY, Action, ActionSchema
 from mimica.data.pair_table import PairTable
+from mimica.data.schema import MISSING, Column
 from mimica.session.history import History
 from mimica.session.importing.sources import Tables
 from mimica.util.errors import MimicError
@@ -37,6 +41,8 @@ def in_order(pairs: PairTable, shape: ActionShape, source: str) -> tuple[PairTab
         whole = {*own.words, NO_KEY}
         texts = [t if t in whole else placed(Action.parse(t).values, places) for t in action.feature.values]
         action = action.recoded(replace(action.feature, values=()), texts)
+        if (stays := by_position(with_assumed_forms(pairs))).any():
+            action = fill_missing(Column(action.feature, np.where(stays, MISSING, action.data)), pairs.action)
         if own.from_columns:
             action = action.renamed(ActionSchema(tuple(field.name for field in merged.fields)).column_name)
     return replace(pairs, action=padded(action, merged), shape=merged), merged
