@@ -101,3 +101,81 @@ def test_a_log_is_predicted_replayed_and_exported_in_each_shape(first, tmp_path,
     assert [json.loads(line)["action"] for line in (tmp_path / "again.jsonl").read_text().splitlines()] == sent
     (again := Session()).import_log(tmp_path / "again.jsonl")
     assert_own_shapes(again)
+
+
+TAUGHT = [{"steer": -0.5, "fire": True}, {"fire": False}, [1, "left"], 3, "Flee"]
+
+
+@pytest.mark.parametrize("others", [[], lines("hero")[:1]], ids=["no pairs", "another character's"])
+def test_with_no_pairs_a_games_verdict_comes_back_as_it_was_given(others, path):
+    def values():
+        return [wire.ask({"x": x}, character="new")["value"] for x in range(len(TAUGHT))]
+
+    with serving(path) as host, Wire(host.port) as wire:
+        wire.send(*others)
+        wire.sync()
+        for x, action in enumerate(TAUGHT):
+            judged = {"verdict": "reject", "action": "Wait", "instead": action} if x % 2 else {"verdict": "approve"}
+            wire.send({"type": "verdict", "state": {"x": x}, "action": action, "character": "new"} | judged)
+        assert values() == TAUGHT
+    with serving(path) as host, Wire(host.port) as wire:
+        assert values() == TAUGHT
+
+
+def test_with_no_pairs_a_designers_teaching_comes_back_as_it_was_given(path, mimica):
+    with Session.open(path, create=True) as session:
+        session.approve({"x": 0}, TAUGHT[0], reach="state")
+        session.reject({"x": 1}, TAUGHT[0], instead=TAUGHT[1], reach="state")
+        assert [session.agent().act({"x": x}).value for x in (0, 1)] == TAUGHT[:2]
+        session.add_rule("always", TAUGHT[2])
+        assert session.agent().act({"x": 5}).value == TAUGHT[2]
+        session.undo()
+    mimica("verdict", path, "approve", "--state", '{"x": 2}', "--action", '{"fire": true}', "--new-action")
+    assert Session.open(path).agent().act({"x": 2}, allowed=[{"fire": True}]).value == {"fire": True}
+
+
+def test_teaching_keeps_its_shape_once_the_only_log_is_removed(tmp_path):
+    session = Session()
+    session.import_log(write_lines(tmp_path / "log.jsonl", [{"state": {"x": 0}, "action": TAUGHT[0]}]))
+    session.add_rule("always", TAUGHT[0])
+    session.remove_log("log.jsonl")
+    assert session.agent().act({"x": 0}).value == TAUGHT[0]
+
+
+WRITTEN = {
+    "numbers": (["2.0", "1.50", "1e3", "01"], [2, 1.5, 1000, "01"]),
+    "booleans": (["True", "False"], [True, False]),
+    "parts": (["2.0,1.0", "3.50,0.0"], [{"a": 2, "b": 1}, {"a": 3.5, "b": 0}]),
+    "both": (["2.0", "2", "3.0", "3.00"], ["2.0", 2, 3, "3.00"]),
+    "both in a part": (["2.0,Up", "2,Up"], [{"a": "2.0", "b": "Up"}, {"a": 2, "b": "Up"}]),
+}
+
+
+def import_written(session, cells, folder):
+    names = "a,b" if "," in cells[0] else "a"
+    (folder / "log.csv").write_text(f"x,{names}\n" + "".join(f"{x},{each}\n" for x, each in enumerate(cells)) * 4)
+    session.import_log(folder / "log.csv", action=names.split(","), use=["x"])
+
+
+@pytest.mark.parametrize(("cells", "values"), WRITTEN.values(), ids=WRITTEN)
+def test_a_value_that_is_sent_back_names_the_action_as_a_table_wrote_it(cells, values, path, tmp_path):
+    texts = [each.replace(",", "|") for each in cells]
+    with Session.open(path, create=True) as session:
+        import_written(session, cells, tmp_path)
+        answers = [session.agent().act({"x": 0}, allowed=[value]) for value in values]
+        assert [(each.action, each.value) for each in answers] == list(zip(texts, values, strict=True))
+        assert session.reject({"x": 0}, values[0], instead=values[1]).actions_named[:2] == texts[:2]
+        assert session.add_rule("always", values[0]).action == texts[0]
+        session.undo()
+        session.undo()
+    with serving(path) as host, Wire(host.port) as wire:
+        answers = [wire.ask({"x": 0}, allowed=[value]) for value in values]
+        assert [(each["action"], each["value"]) for each in answers] == list(zip(texts, values, strict=True))
+        wire.send({"type": "did", "decision": answers[-1]["decision"], "action": values[0]})
+        wire.send(
+            {"type": "verdict", "verdict": "reject", "state": {"x": 0}, "action": values[0], "instead": values[1]}
+        )
+        wire.sync()
+    session = Session.open(path)
+    assert session.verdicts[0].actions_named[:2] == texts[:2]
+    assert session.history.stored.actions_taken[answers[-1]["decision"]] == texts[0]

@@ -7,6 +7,7 @@ import pytest
 
 from mimica import Session
 from mimica.learners import LEARNERS
+from tests.host.test_own_shapes import WRITTEN, import_written
 from tests.runtimes import skirmish
 from tests.runtimes.players import LANGUAGES, Trial, ask, check_all, require_engine
 from tests.sizes import size
@@ -69,6 +70,15 @@ def test_habits_and_draws(variety, language, once):
     causes = ["follow-up", "pace", "spur", "holding", *["draw"] * bool(variety)]
     assert [cause for cause in causes if trial.causes[cause] < 5] == []
     trial.check(language)
+
+
+def test_a_value_that_is_sent_back_names_the_action_as_a_table_wrote_it(language, tmp_path):
+    trials = []
+    for cells, values in WRITTEN.values():
+        import_written(session := Session(), cells, tmp_path)
+        trials.append(Trial(session.companion, "tree", [ask({"x": 0}, allowed=[each]) for each in values], tmp_path))
+        assert [each.value for each in trials[-1].expected] == values
+    check_all(trials, language)
 
 
 def test_unreals_vectors_and_rotators_in_a_state(language, tmp_path):

@@ -292,17 +292,22 @@ def parse_part(name: str | None, companion: Companion) -> str | None:
     return name and companion.layout.by_name[name].name
 
 
+def json_action(text: str) -> object:
+    """The object or the list that an action is typed as, if it is one."""
+    try:
+        return parse_json(text) if text.lstrip()[:1] in ("{", "[") else None
+    except MimicError as error:
+        raise MimicError(f"The action {text} cannot be used: {error}. Check its quotation marks.") from None
+
+
 def parse_action(text: str, companion: Companion, is_new: bool = False) -> str:
     """The action that `text` names: by its text however a number is spelled, as JSON, or as one part's setting.
 
     Unless it `is_new`, its choices must be known.
     """
     layout, feature = companion.layout, companion.for_part("").pairs.action.feature
-    if not layout.is_plain and text not in feature.values and text.lstrip()[:1] in ("{", "["):
-        try:
-            given = parse_json(text)
-        except MimicError as error:
-            raise MimicError(f"The action {text} cannot be used: {error}. Check its quotation marks.") from None
+    has_parts = layout.shape.is_nested or not layout.is_plain
+    if has_parts and text not in feature.values and (given := json_action(text)) is not None:
         require_known_parts(given, layout, layout.shape)
         shape, own = layout.shape.read(given)
         if unknown := [field.name for field in shape.fields[len(layout.shape.fields) :] if not layout.is_key_set]:

@@ -20,6 +20,7 @@ from mimica.cli.inputs import (
     PresetName,
     SessionFile,
     choose_character,
+    json_action,
     open_session,
     open_to_teach,
     parse_action,
@@ -114,13 +115,12 @@ def verdict(
     with open_to_teach(session, character, state) as opened:
         companion = opened.to_teach()
         flat = parse_state(state, companion)
-        action, instead = (
-            parse_action(action, companion, new_action),
-            instead and parse_action(instead, companion, new_action),
-        )
+        action, sent = _action(action, opened, new_action, preview)
+        instead, sent = _action(instead, opened, new_action, preview) if instead else (instead, sent)
         where = {"row": None, "learner": learner, "decision": None}
         is_proposed, remarks = reach == "proposed", list[str]()
         draft = drafts.verdict(companion, kind, flat, action, instead, "state" if is_proposed else reach, where, silent)
+        draft = replace(draft, sent=sent if draft.wanted else "")
         details: dict[str, Any] = {"cause": None, "suggested_rule": None}
         if is_proposed:
             proposal = propose_reach(companion, draft)
@@ -129,6 +129,15 @@ def verdict(
         words, fields = _describe_reach(draft, scope, companion)
         remark = "\n".join([words, *remarks])
         _save_or_preview(opened, drafts.noted(draft, note or ""), preview, learner, json, remark, **fields, **details)
+
+
+def _action(text: str, session: Session, is_new: bool, preview: bool) -> tuple[str, str]:
+    """The action that a flag names, and the `sent` of a verdict or rule that asks for it."""
+    companion = session.to_teach()
+    if companion.trained_count or (given := json_action(text)) is None:
+        return parse_action(text, companion, is_new), ""
+    # A preview stores nothing, not even the order of the parts.
+    return drafts.action_named(given if preview else session.with_parts_in_order(given), {}), companion.sent(given)
 
 
 def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[str, dict[str, Any]]:
@@ -243,8 +252,8 @@ def rule(
     """
     with open_to_teach(session, character) as opened:
         companion = opened.to_teach()
-        action = action and parse_action(action, companion, new_action)
-        draft = drafts.noted(drafts.rule(companion, kind, action, when), note or "")
+        action, sent = _action(action, opened, new_action, preview) if action else (action, "")
+        draft = drafts.noted(replace(drafts.rule(companion, kind, action, when), sent=sent), note or "")
         _save_or_preview(opened, draft, preview, learner, json)
 
 

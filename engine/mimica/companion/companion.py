@@ -110,7 +110,8 @@ class Companion(CompanionPairs):
         same_models = config.model_key == self.config.model_key
         other = self._like(config, self._fitted if same_models else self._fitted.copy(), self._part)
         if same_models:
-            other._whole_trained, other.layout, other.trained = self._whole_trained, self.layout, self.trained
+            other._whole_trained, other.trained = self._whole_trained, self.trained
+            other.layout = other._with_taught_values(self.layout)
             other.models = self.models.with_config(other.own_config)
             other._others = {name: each.with_config(config) for name, each in list(self._others.items())}
         return other

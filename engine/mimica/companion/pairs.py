@@ -1,5 +1,6 @@
 """What a companion has before any model is fitted: its pairs, features, verdicts and rules."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from mimica.companion.config import CompanionConfig
 from mimica.companion.models import reinforcement_pairs
 from mimica.data.action_kinds import layout_of, output_table
 from mimica.data.action_layout import ActionLayout, Output
+from mimica.data.action_shape import NO_SHAPE, is_word
 from mimica.data.apply_mapping import apply_mapping
 from mimica.data.characters import ALL_ROWS, OwnRows, with_characters
 from mimica.data.conditions import rows_equal_to
@@ -93,7 +95,26 @@ class CompanionPairs:
     @cached_property
     def layout(self) -> ActionLayout:
         """The action's parts, as the pairs up to the last training show them."""
-        return layout_of(self._whole_trained, self.config.mapping)
+        return self._with_taught_values(layout_of(self._whole_trained, self.config.mapping))
+
+    def _with_taught_values(self, layout: ActionLayout) -> ActionLayout:
+        """With no pairs, its only answers are those of verdicts and rules, each in the shape that it was given in."""
+        if len(self._whole_trained):
+            return layout
+        taught = [(each.wanted, each.sent) for each in self.config.directives if each.wanted]
+        words = [(text, json.dumps(text)) for text, _ in taught if is_word(text)]
+        return replace(layout, taught=(*words, *(each for each in taught if each[1])))
+
+    def action_meant(self, text: str) -> str:
+        """Its action for one that a game or a designer names, whether by a merged name or by its value."""
+        return self.layout.as_written(self.config.mapping.merged_action(text))
+
+    def sent(self, action: object) -> str:
+        """The `sent` of a verdict or rule that asks for this action."""
+        if len(self._whole_trained) or action is None or isinstance(action, str):
+            return ""
+        shape, text = NO_SHAPE.read(action)
+        return json.dumps(shape.value(text)) if text else ""
 
     @cached_property
     def output(self) -> Output:

@@ -100,8 +100,8 @@ def in_own_shape(pairs: PairTable) -> PairTable:
     texts = set(map(_trimmed, played.action.take(singles).seen))
     words = tuple(word for word in shape.words if word in texts)
     if singles.all():
-        fields = () if all(map(is_word, texts)) else (Field("", quoted=is_text),)
-        return _unnamed(pairs, ActionShape(fields, kinds=shape.kinds) if fields else NO_SHAPE)
+        single = ActionShape((Field("", quoted=is_text),), kinds=shape.kinds)
+        return _unnamed(pairs, NO_SHAPE if all(map(is_word, texts)) else single)
     if (singles | listed).all() and shape.items:
         items = shape.items[: max_part_count(map(_trimmed, pairs.actions))]
         if not shape.is_flat_list or len(items) < len(shape.fields):

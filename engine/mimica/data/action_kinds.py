@@ -17,7 +17,7 @@ from msgspec import structs
 
 from mimica.data.action_layout import OFF, ON, ActionLayout, Output, Part, is_axis_word, is_on, unpacked
 from mimica.data.action_ranges import MAX_DISCRETE_CODES, MAX_DISCRETE_FRACTIONS, is_continuous
-from mimica.data.action_shape import ActionShape, Field, PartKind, is_word
+from mimica.data.action_shape import ActionShape, Field, PartKind, as_sent_back, is_word
 from mimica.data.actions import NO_ACTION, NO_KEY, Action, ActionSchema, cell_columns, split_keys
 from mimica.data.axes import Axis
 from mimica.data.column_mapping import ColumnMapping
@@ -113,9 +113,24 @@ class _PartFinder:
         unquoted = (structs.replace(f, quoted=False) if place in axes else f for place, f in enumerate(fields))
         shape = structs.replace(self._shape, fields=tuple(unquoted))
         others = tuple((place, names[place]) for place in sorted(lacking))
-        return ActionLayout(
+        layout = ActionLayout(
             tuple(parts), shape, len(fields), unpacks=self._unpacks, has_words=has_words, lacking=others
         )
+        return self._with_spellings(layout, places)
+
+    def _with_spellings(self, layout: ActionLayout, places: Sequence[_Cells]) -> ActionLayout:
+        """The layout in which each value of a choice or a button names its own cell when it is sent back."""
+        fields, spellings = list(layout.shape.fields), dict[tuple[int, str], str]()
+        for place, field in enumerate(fields):
+            if field.quoted or place in layout.booleans or any(part.place == place for part in layout.axes):
+                continue
+            used = set(self._used(places[place]))
+            for cell in sorted(used):
+                sent = as_sent_back(cell)
+                if sent != cell and (sent in used or spellings.setdefault((place, sent), cell) != cell):
+                    fields[place] = structs.replace(field, texts=(*fields[place].texts, cell))
+        shape = structs.replace(layout.shape, fields=tuple(fields))
+        return replace(layout, shape=shape, spellings=tuple((*key, cell) for key, cell in spellings.items()))
 
     def _axis(self, name: str, place: int, cells: _Cells) -> Part:
         is_blank = (cells.texts.data == cells.texts.feature.code(""))[self._rows]

@@ -7,6 +7,7 @@ A verdict or rule names a whole action by its text, or one part by a setting suc
 `steer>0.5`. Only this module reads a setting's text.
 """
 
+import json
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -109,6 +110,10 @@ class ActionLayout:
     """The session stores no shape, as one of format 4. Its actions keep the labels that its conditions test."""
     lacking: tuple[tuple[int, str], ...] = ()
     """The place and name of each field that only other characters fill."""
+    spellings: tuple[tuple[int, str, str], ...] = ()
+    """The place of each cell that a table wrote otherwise than a game does, the game's spelling, and the table's."""
+    taught: tuple[tuple[str, str], ...] = ()
+    """With no pairs: each action that a verdict or rule asks for, and its value as JSON."""
 
     def is_about_a_lacking_part(self, text: str) -> bool:
         """Whether an action or a setting is about a part that only other characters have."""
@@ -211,6 +216,8 @@ class ActionLayout:
 
     def value(self, text: str | None) -> Any:
         """An action as the game would send it."""
+        if text and (sent := dict(self.taught).get(text)):
+            return json.loads(sent)
         if text is None or self.is_word(text):
             return text
         if self.is_key_set:
@@ -218,6 +225,17 @@ class ActionLayout:
             keys = split_keys(self.cells(text)[0])
             return list(map(from_cell if quoted else ActionShape.of_columns(["key"]).value, keys))
         return self.shape.value(text)
+
+    def as_written(self, text: str) -> str:
+        """An action that a game sent, as the pairs have it: a table's 2.0 is given as 2, and so comes back as 2."""
+        if not self.spellings:
+            return text
+        cells = Action.parse(text).values
+        return Action(tuple(self._written.get(each, each[1]) for each in enumerate(cells))).text
+
+    @cached_property
+    def _written(self) -> dict[tuple[int, str], str]:
+        return {(place, sent): written for place, sent, written in self.spellings}
 
     @cached_property
     def _ranges(self) -> dict[str, Setting]:

@@ -58,6 +58,8 @@ class Field(msgspec.Struct, frozen=True, omit_defaults=True):
     """It is a list of names within a larger action, such as the keys that are held."""
     quoted: bool = False
     """Its numbers or booleans came as text."""
+    texts: tuple[str, ...] = ()
+    """In a layout: the cells that stay text, such as 2.0 beside 2, since their number would name the other."""
 
 
 class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", dict=True):
@@ -230,7 +232,7 @@ class ActionShape(msgspec.Struct, frozen=True, omit_defaults=True, tag="shape", 
 
         def typed(cell: str, field: Field) -> Any:
             cell = from_cell(cell)
-            value = cell if field.quoted else _typed(cell)
+            value = cell if field.quoted or cell in field.texts else _typed(cell)
             return cell if as_written and as_text(value) != cell else value
 
         if not self.fields or text in self.words:
@@ -300,6 +302,11 @@ def is_quoted(value: object) -> bool:
     if type(value) is list:
         return any(map(is_quoted, value))
     return isinstance(value, str) and _typed(value) is not value
+
+
+def as_sent_back(cell: str) -> str:
+    """The cell that a game makes by sending this one's value back: 2 for 2.0, and true for True."""
+    return as_text(_typed(cell))
 
 
 def _typed(cell: str) -> Any:

@@ -160,6 +160,8 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True, tag="verdict"):
     note: str = ""
     replaces: int | None = None
     """The verdict that this is an edit of. That one keeps its id, and so its place among the others."""
+    sent: str = ""
+    """If no pair showed the actions' shape when it was given: `wanted` as JSON, unless that came as text."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
@@ -218,10 +220,16 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, tag="rule"):
     note: str = ""
     character: str = ""
     """The companion that it is for. Blank for every one."""
+    sent: str = ""
+    """As in `Verdict`."""
 
     @property
     def condition_lists(self) -> tuple[Conditions, ...]:
         return (self.when,)
+
+    @property
+    def wanted(self) -> str | None:
+        return self.action if self.kind == "always" else None
 
     @property
     def affects_answers(self) -> bool:

@@ -179,8 +179,7 @@ class Answerer:
         state = self.as_asked(state, character)
         self._validator.warn_if_unknown(character, asker.warn)
         allowed = None if ask.allowed is None else self._validator.allowed(ask.allowed, asker.warn)
-        if allowed and companion.config.mapping.merged_actions:
-            allowed = tuple(dict.fromkeys(map(companion.config.mapping.merged_action, allowed)))
+        allowed = allowed and tuple(dict.fromkeys(map(self._scheduler.companions[character].action_meant, allowed)))
         agent, starts = self._agents.note_ask(asker.peer.game, ask.agent or character or None, self._scheduler.pairs)
         # An agent that becomes another character must not remember the last one's actions.
         if starts := starts or self._episodes[agent].character != character:
@@ -305,11 +304,11 @@ class Answerer:
 
     def note_action_taken(self, did: DidMessage) -> None:
         """Record what a companion really did, and if that was after its latest decision, have it remember so."""
-        name, action = self.decision_numbered(did.decision).agent, self._validator.action_text(did.action)
-        if (episode := self._episodes[name]).decision == did.decision:
-            companion = self._scheduler.companions[episode.character]
-            taken = companion.config.mapping.merged_action(action)
-            episode.agent = with_action_taken(episode.agent, companion.layout, taken)
+        decided = self.decision_numbered(did.decision)
+        companion = self._scheduler.companions[decided.character]
+        action = companion.layout.as_written(self._validator.action_text(did.action))
+        if (episode := self._episodes[decided.agent]).decision == did.decision:
+            episode.agent = with_action_taken(episode.agent, companion.layout, companion.action_meant(action))
         self._recorder.add(ActionTaken(did.decision, action), 50 + len(action))
 
     def decision_numbered(self, number: int) -> DecisionRecord:

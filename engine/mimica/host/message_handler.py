@@ -120,8 +120,10 @@ class MessageHandler:
         with _as_bad_field():
             for given in (message.action, message.instead):
                 require_known_parts(given, companion.layout, self._validator.shape)
-        named = None if message.action is None else self._validator.action_text(message.action)
-        instead = None if message.instead is None else self._validator.action_text(message.instead)
+        named, instead = (
+            None if given is None else companion.layout.as_written(self._validator.action_text(given))
+            for given in (message.action, message.instead)
+        )
         kind, action = message.verdict, named or (decided and decided.action)
         # A decision that had no action has nothing to reject, so its Instead is approved.
         if action is None and instead is not None:
@@ -149,6 +151,10 @@ class MessageHandler:
         verdict = Verdict(
             0, kind, state, action, scope, instead, None, learner, number, provisional=True, character=character
         )
+        wanted = message.action if message.instead is None else message.instead
+        if verdict.wanted:
+            wanted = companion.layout.value(verdict.wanted) if wanted is None else wanted
+            verdict = replace(verdict, sent=companion.sent(wanted))
         self._scheduler.apply(replace(verdict, is_close=True, ignored=companion.config.ignored_columns, within=within))
 
     def end_episode(self, game: Game, message: EpisodeMessage) -> None:

@@ -182,7 +182,8 @@ class Recording:
     def _muted(self, extent: Extent) -> PairTable:
         pairs = self._with_kinds(self._first(extent.pairs))
         pairs = table_with_lists(pairs, list_names(pairs.by_name))
-        if shapes := [shape for row, shape in self._shapes[1:] if row < extent.pairs]:
+        # Verdicts and rules outlast the last pair that is removed, and need the shape.
+        if shapes := [shape for row, shape in self._shapes[1:] if row < (extent.pairs or bool(self._removed))]:
             pairs = replace(pairs, shape=shapes[-1], lacks_removed=bool(self._removed))
         if not extent.discards:
             return pairs

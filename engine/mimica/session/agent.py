@@ -49,7 +49,7 @@ class Agent:
         self._state = with_action_taken(self._state, self._companion().layout, self._action(action))
 
     def _action(self, action: object) -> str:
-        return self._companion().config.mapping.merged_action(self._recorded_action(action))
+        return self._companion().action_meant(self._recorded_action(action))
 
     def end_episode(self) -> None:
         """Forget its history, as at the end of a life or a round."""

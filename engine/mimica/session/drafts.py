@@ -63,8 +63,7 @@ def verdict(
 ) -> Verdict:
     meant = actions_by_given_name(companion)
     judged, better = action_named(action, meant), None if instead is None else action_named(instead, meant)
-    merged = companion.config.mapping.merged_action
-    judged, better = merged(judged), better and merged(better)
+    judged, better = companion.action_meant(judged), better and companion.action_meant(better)
     flat, layout = companion.parse_state(state), companion.layout
     judged, better, within = about_parts(judged, better, lambda: companion.decide_whole(flat).action, layout)
     concerned = outputs_concerned(Verdict(DRAFT, kind, flat, judged, (), better), layout)
@@ -93,11 +92,8 @@ def _with_reach(draft: Verdict, reach: str, companion: Companion, progress: Prog
 def rule(companion: Companion, kind: RuleKind, action: object, when: str) -> Rule:
     if kind not in get_args(RuleKind):
         raise MimicError(f"“{kind}” is no kind of rule. {suggest(kind, get_args(RuleKind))}")
-    named = (
-        None
-        if action is None
-        else _rule_action(kind, action_named(action, actions_by_given_name(companion)), companion.layout)
-    )
+    named = None if action is None else action_named(action, actions_by_given_name(companion))
+    named = named and _rule_action(kind, companion.layout.as_written(named), companion.layout)
     setting = companion.layout.setting(named or "")
     described = companion.for_part(setting.part.name if setting else "").described
     conditions = parse_conditions(when, described, companion.config.mapping.names)

@@ -116,7 +116,7 @@ class Session(SessionQueries):
         """An action as the session records it, whether it is given as a value, by its parts or by its new name."""
         mapping = self.history.change_log.config().mapping
         is_ordered = not isinstance(action, str) and self.history.recording.shape_under(mapping).is_nested
-        text = self._read_action(action)[1] if is_ordered else self._with_parts_in_order(action)
+        text = self._read_action(action)[1] if is_ordered else self.with_parts_in_order(action)
         return drafts.action_named(text, recorded_by_name(mapping.action_names, self.history.recording.actions))
 
     def _read_action(self, action: object) -> tuple[ActionShape, object]:
@@ -130,7 +130,7 @@ class Session(SessionQueries):
             raise MimicError(f"That action cannot be used: {error}.") from None
         return shape, text or action
 
-    def _with_parts_in_order(self, action: object) -> object:
+    def with_parts_in_order(self, action: object) -> object:
         """Join an action's parts as text, in the session's order. The order of new parts is stored."""
         if action is None or isinstance(action, str):
             return action
@@ -224,9 +224,9 @@ class Session(SessionQueries):
         """Make `action` the answer within a reach, and add a reinforcement pair. The rest is as in `reject`."""
         where = {"row": row, "learner": learner, "decision": decision}
         with self._as(character):
-            action = self._with_parts_in_order(action)
+            text = self.with_parts_in_order(action)
             return self._make(
-                progress, drafts.verdict, "approve", state, action, None, reach, where, progress or silent
+                progress, drafts.verdict, "approve", state, text, None, reach, where, progress or silent, wanted=action
             )
 
     def reject(
@@ -249,9 +249,9 @@ class Session(SessionQueries):
         """
         where = {"row": row, "learner": learner, "decision": decision}
         with self._as(character):
-            action, instead = map(self._with_parts_in_order, (action, instead))
+            texts = map(self.with_parts_in_order, (action, instead))
             return self._make(
-                progress, drafts.verdict, "reject", state, action, instead, reach, where, progress or silent
+                progress, drafts.verdict, "reject", state, *texts, reach, where, progress or silent, wanted=instead
             )
 
     def add_rule(self, kind: RuleKind, action: object = None, when: str = "", *, character: str | None = None) -> Rule:
@@ -261,7 +261,7 @@ class Session(SessionQueries):
         pause rule may give an axis a limit, such as "steer<-0.8".
         """
         with self._as(character):
-            return self._make(None, drafts.rule, kind, self._with_parts_in_order(action), when)
+            return self._make(None, drafts.rule, kind, self.with_parts_in_order(action), when, wanted=action)
 
     def edit_rule(self, rule: int, *, on: bool | None = None, place: int | None = None) -> Rule:
         """Switch the rule with this id on or off, or move it to a place counted from 0. The result has a new id."""
@@ -286,9 +286,14 @@ class Session(SessionQueries):
         """Take away the verdict, rule or mute with this id, and keep the later ones."""
         self.apply(Removal(DRAFT, int(change)), progress)
 
-    def _make(self, progress: Progress | None, draft: Callable[..., _Made], *arguments: object) -> _Made:
+    def _make(
+        self, progress: Progress | None, draft: Callable[..., _Made], *arguments: object, wanted: object = None
+    ) -> _Made:
+        """`wanted` is the action that a verdict or rule asks for, as it was given."""
         self.claim()
         made = draft(companion := self.to_teach(), *arguments)
+        if isinstance(made, Verdict | Rule) and (sent := companion.sent(wanted)):
+            made = msgspec.structs.replace(made, sent=sent)
         with self._set_to(companion.config.character):
             return self.apply(made, progress)
 

@@ -746,7 +746,7 @@ namespace Mimic
         // field `is_list`. A gap in a list is null, and with no cells the value is an empty object, or an empty list if
         // the layout `is_flat_list`. In a cell or key, U+00A6 becomes `|` again. One that is `true` or `false`, trimmed
         // and in any case, is a boolean, and one that is a finite number as JSON spells it is that number. All stay
-        // text if the field is `quoted`, or for a key set, if the layout has `keys_quoted`.
+        // text if the field is `quoted` or has them in `texts`, or for a key set, if the layout has `keys_quoted`.
         sealed class Layout
         {
             public const string NoKey = "no key", Number = "#";
@@ -757,6 +757,9 @@ namespace Mimic
             {
                 public object[] Path;
                 public bool IsList, IsQuoted;
+                public string[] Texts = { };
+
+                public object Value(string cell) => Typed(cell, IsQuoted || Texts.Contains(cell));
 
                 // Only for a part that the file lacks: its cell when it is not in use, and whether it is an axis.
                 public string Off;
@@ -777,7 +780,7 @@ namespace Mimic
                 fields = json["fields"].Each(each => new Field
                 {
                     Path = each["path"].Each(step => (object)step.Text ?? step.Integer),
-                    IsList = each["is_list"].IsTrue, IsQuoted = each["quoted"].IsTrue,
+                    IsList = each["is_list"].IsTrue, IsQuoted = each["quoted"].IsTrue, Texts = each["texts"].Texts,
                 });
                 for (var place = 0; place < fields.Length; place++)
                     places[KeyOf(fields[place].Path)] = place;
@@ -1014,7 +1017,7 @@ namespace Mimic
             {
                 if (text == null || fields.Length == 0 || IsWord(text)) return text;
                 if (isKeySet) return Keys(Cells(text)[0]).Select(key => Typed(key, keysQuoted)).ToList();
-                if (fields.All(field => field.Path.Length == 0)) return Typed(text, fields[0].IsQuoted);
+                if (fields.All(field => field.Path.Length == 0)) return fields[0].Value(text);
                 var cells = text == NoKey ? new string[0] : text.Split('|');
                 if (cells.Length > fields.Length) return text;
                 var root = new Dictionary<object, object>();
@@ -1029,7 +1032,7 @@ namespace Mimic
                         if (!holder.ContainsKey(step)) holder[step] = new Dictionary<object, object>();
                         holder = holder[step] as Dictionary<object, object> ?? new Dictionary<object, object>();
                     }
-                    holder[field.Path.Last()] = !field.IsList ? Typed(cell, field.IsQuoted)
+                    holder[field.Path.Last()] = !field.IsList ? field.Value(cell)
                         : Keys(cell).Select(key => Typed(key, field.IsQuoted)).ToList();
                 }
                 return root.Count == 0 && isFlatList ? new List<object>() : WithLists(root);

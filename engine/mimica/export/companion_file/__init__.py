@@ -57,7 +57,8 @@ def _least_version(contents: Json, layout: ActionLayout) -> int:
     """A file that needs nothing newer keeps version 1, so that runtimes already in games can play it."""
     has_members = not contents.keys().isdisjoint(["lists", "outputs", "settings", "merged_actions", "patience"])
     has_features = any("merged" in each or each.get("derived") == "sum" for each in contents["features"])
-    return VERSION if has_members or has_features or has_held_keys(layout) else 1
+    has_texts = any(field.texts for field in layout.shape.fields)
+    return VERSION if has_members or has_features or has_held_keys(layout) or has_texts else 1
 
 
 def _contents(outputs: Sequence[Companion], shippable: Sequence[Companion], learner: str, progress: Progress) -> Json:
@@ -103,8 +104,11 @@ def _own_merges(companion: Companion) -> list[ActionMerge]:
 
 
 def _respellings(layout: ActionLayout) -> list[ActionMerge]:
-    """What turns a game's true and false into a button's own, where a table wrote those in capitals."""
-    spelled = ((place, *each) for place, spellings in layout.booleans.items() for each in spellings.items())
+    """What turns a game's numbers, true and false into the pairs' own, where a table wrote those otherwise."""
+    if layout.is_plain:
+        return [ActionMerge(old, new) for _, old, new in layout.spellings]
+    spelled = [(place, *each) for place, spellings in layout.booleans.items() for each in spellings.items()]
+    spelled += layout.spellings
     return [ActionMerge(old, new, layout.shape.fields[place].name, place) for place, old, new in spelled if old != new]
 
 

@@ -42,7 +42,8 @@ def has_held_keys(layout: ActionLayout) -> bool:
 
 
 def _field(field: Field) -> Json:
-    return {"path": list(field.path)} | _those_set({"is_list": field.is_list, "quoted": field.quoted})
+    texts = {"texts": list(field.texts)} if field.texts else {}
+    return {"path": list(field.path)} | texts | _those_set({"is_list": field.is_list, "quoted": field.quoted})
 
 
 def _part(part: Part) -> Json:

@@ -1357,7 +1357,7 @@ func _value(text: Variant) -> Variant:
 	if _layout.has("is_key_set"):
 		return _typed_keys(_cells(text)[0], _layout.has("keys_quoted"))
 	if fields.size() == 1 and fields[0].path.size() == 0:
-		return _typed(text, fields[0].has("quoted"))
+		return _typed(text, fields[0].has("quoted") or text in fields[0].get("texts", []))
 	var cells: Array = [] if text == NO_KEY else Array(text.split("|"))
 	if cells.size() > fields.size():
 		return text
@@ -1377,7 +1377,8 @@ func _value(text: Variant) -> Variant:
 		if fields[place].has("is_list"):
 			holder[path.back()] = _typed_keys(cells[place], fields[place].has("quoted"))
 		else:
-			holder[path.back()] = _typed(cells[place], fields[place].has("quoted"))
+			var is_text: bool = fields[place].has("quoted") or cells[place] in fields[place].get("texts", [])
+			holder[path.back()] = _typed(cells[place], is_text)
 	return [] if root.size() == 0 and _layout.has("is_flat_list") else _with_lists(root)
 
 
