@@ -163,9 +163,9 @@ def preview_merge(
         sentences.append(f"{len(following):,} of your verdicts and rules will follow, as {reads}.")
     differs = np.concatenate([_differs(each, history, change, learner, progress) for each in acting])
     if asked := len(differs):
-        sentences.append(
-            f"Once retrained, it acts differently at {int(differs.sum()):,} of {count(asked, 'recorded moment')}."
-        )
+        # A shared pair is a decision of every character.
+        among = count(asked, "recorded moment") if len(acting) == 1 else f"its characters' {count(asked, 'decision')}"
+        sentences.append(f"Once retrained, it acts differently at {int(differs.sum()):,} of {among}.")
     return MergePreview(sentences, asked, int(differs.sum()), tuple(each.id for each in following), conflicting)
 
 
