@@ -57,7 +57,7 @@ def test_it_changes_over_both_ways_and_loses_nothing(language, stand_in, tmp_pat
         ask = stand_in.read()
         assert (ask["explain"], ask["character"]) == (True, "healer")
         stand_in.send(type="decision", id=ask["id"], decision=7, action="Hide", explanation="Because.", warning="Odd.")
-        live = call("until_answered")
+        live = call("until_answered", "update")
         assert (live.action, live.explanation, live.problems) == ("Hide", "Because.", ["Odd."])
         call("reject Sing", "ask health 10")
         verdict, _ = stand_in.read_many(2)

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from mimic_gui.state.sum_names import shortened
 from mimica import Session
 from tests.gui.designer import texts
 from tests.shared import shared_log, small_log
@@ -63,7 +64,8 @@ def test_a_log_is_explained_corrected_and_reopened(launch, tmp_path, name):
     for row, action in corrected.items():
         again.go_to(row)
         assert again.action == action
-        assert again.answer.sentence.text == stored.explain(again.workspace.selection.state).sentence
+        sentence = stored.explain(again.workspace.selection.state).sentence
+        assert again.answer.sentence.text == shortened(sentence, again.workspace.shown.sum_names)
     again.press("Ctrl+Z")
     assert texts(again.verdicts.list) == listed[1:]
 

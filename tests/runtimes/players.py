@@ -3,6 +3,7 @@
 import base64
 import itertools
 import json
+import re
 import struct
 import subprocess
 import tempfile
@@ -169,12 +170,17 @@ def in_a_runtime(language, path, script):
     return answers_in(played(language, [opening(path), *script]))
 
 
+def _texts(answer):
+    """Two spellings of 16 digits can be the same number, and Mono may choose the other."""
+    return re.sub(r"\d\.\d{15,}", lambda number: repr(float(number[0])), json.dumps(answer[:3]))
+
+
 def assert_same(answers, expected, script, title="The runtime"):
     asks = [message for message in script if message["type"] == "ask"]
     wrong = [
         f"decision {number}, {message}: {answer[:5]}, and the engine has {wanted[:5]}"
         for number, (message, answer, wanted) in enumerate(zip(asks, answers, expected, strict=True), 1)
-        if answer[:3] != wanted[:3]
+        if _texts(answer) != _texts(wanted)
         or any(abs(a - b) > 2e-9 for a, b in zip(answer[3], wanted[3], strict=True))
         or not is_same_value(answer.value, wanted.value)
     ]

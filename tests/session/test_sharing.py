@@ -480,3 +480,14 @@ def test_saving_says_that_it_leaves_out_a_rule_that_is_set_aside(file):
     session.add_rule("never", "Heal")
     session.choose_columns(action=["zone"])
     assert session.save_teaching(file) == ["This leaves out 1 rule that you made with other action columns."]
+
+
+def test_an_action_that_only_a_verdict_names_is_not_taken_for_one_that_was_later_given_its_name(file):
+    rows = [({"health": health}, "Rest" if health < 20 else "Fight") for health in range(40)]
+    mine, theirs = session_of(rows), session_of(rows)
+    mine.reject({"health": 5}, "Rest", instead="Nap")
+    theirs.choose_columns(action_names={"Rest": "Nap"})
+    theirs.save_teaching(file)
+    mine.merge_teaching(file)
+    mine.save_teaching(file)
+    assert "nothing was added" in mine.merge_teaching(file)[0]

@@ -34,7 +34,10 @@ class Translator:
         self._theirs = Naming(replace(file.names, names=names))
         self._ours = Naming(ours, labels.changed_to(ours.action_names, recorded))
         self._default_character = ours.default_character
-        self._meant, self._layout, self._parts = actions_by_given_name(companion), companion.layout, file.parts
+        self._layout, self._parts = companion.layout, file.parts
+        # An action that only verdicts or rules name stands for itself too, whatever has since been given its name.
+        taught = set(actions_named(companion.config.directives))
+        self._meant = {name: own for name, own in actions_by_given_name(companion).items() if name not in taught}
 
     def action(self, text: str) -> str:
         """With its cells in this session's order."""
