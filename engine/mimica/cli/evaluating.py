@@ -221,7 +221,8 @@ def _details(result: HoldoutResult, diagnosis: Diagnostics | None) -> dict[str, 
 
 def _in_session(result: HoldoutResult, rows: Ints) -> list[int]:
     """A character's rows by the session's numbers, which are those that `--at` takes."""
-    return list(map(result.holdout.companion.rows.in_session, rows.tolist()))
+    in_session: list[int] = result.holdout.companion.rows.all_in_session(rows).tolist()
+    return in_session
 
 
 def _row(name: str, scores: AnyScores) -> list[str]:

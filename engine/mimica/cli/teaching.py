@@ -7,10 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 from msgspec.structs import replace
 
-from mimica.analysis.held_out import HeldOutCompanions
-from mimica.analysis.lost_actions import lost_actions, lost_words
-from mimica.analysis.preview import Previewer, PreviewResult, affordable_rows
-from mimica.analysis.timeline import timeline_of
+from mimica.analysis.lost_actions import lost_words
 from mimica.cli import printing
 from mimica.cli.inputs import (
     AsJson,
@@ -26,6 +23,7 @@ from mimica.cli.inputs import (
     parse_action,
     parse_state,
 )
+from mimica.cli.previewing import actions_lost_by, companions_concerned, preview_lines_and_json
 from mimica.companion import Companion
 from mimica.companion.verdicts import propose_reach
 from mimica.data.events import Mute, Rule, RuleKind, Verdict
@@ -36,8 +34,6 @@ from mimica.readers import read_table
 from mimica.session import Session, drafts
 from mimica.session.importing.one_log import earlier_import
 from mimica.session.sources import sources_of
-from mimica.teaching.directives import barred_by
-from mimica.teaching.parts import outputs_concerned
 from mimica.teaching.proposal import CAUSES, LEARNS, Proposal
 from mimica.teaching.small_scopes import is_exact
 from mimica.util.errors import MimicError, silent
@@ -141,7 +137,7 @@ def _action(text: str, session: Session, is_new: bool, preview: bool) -> tuple[s
 
 
 def _describe_reach(draft: Verdict, scope: str, companion: Companion) -> tuple[str, dict[str, Any]]:
-    reached = len(_concerned(draft, companion)[0].with_change(draft).reach(draft))
+    reached = len(companions_concerned(draft, companion)[0].with_change(draft).reach(draft))
     words = f"It holds {scope}, which covers {count(reached, 'recorded pair')}." + f" {LEARNS}" * draft.learns
     return words, {"reach": reached, "scope": scope, "learns": draft.learns}
 
@@ -313,10 +309,10 @@ def _save_or_preview(
     if not (isinstance(draft, Mute) or draft.replaces):
         draft = replace(draft, character=session.character or "")
     noun, words = noun_of(draft), change_words(draft, session.to_teach().label)
-    lost = _actions_lost_by(draft, session, learner)
+    lost = actions_lost_by(draft, session, learner)
     note, fields = "\n".join(filter(None, [note, lost_words(lost, session.to_teach().label)])), fields | {"lost": lost}
     if only_preview:
-        remarks, details = _preview(session, draft, learner)
+        remarks, details = preview_lines_and_json(session, draft, learner)
         lines, fields = [f"Not saved, only previewed: {words}.", note, *remarks], {noun: None} | fields | details
     else:
         change_id = session.apply(draft).id
@@ -325,76 +321,6 @@ def _save_or_preview(
             {noun: change_id} | fields,
         )
     printing.print_result(as_json, fields, *filter(None, lines))
-
-
-def _actions_lost_by(draft: Verdict | Rule | Mute, session: Session, learner: str) -> list[str]:
-    """The action that a verdict or rule bars, if that leaves it with nowhere to happen."""
-    if isinstance(draft, Mute) or (barred := barred_by(draft)) is None:
-        return []
-    lost = []
-    for companion in (own for each in _taught(session).values() for own in _concerned(draft, each)):
-        timeline, output = timeline_of(companion, session.history, learner), companion.output
-        rows = affordable_rows(timeline, companion.row_budget(learner))
-        candidates = [action for action in timeline.pairs.actions if output.matches(barred, action)] or [barred]
-        lost += lost_actions(candidates, companion, companion.with_change(draft), timeline, learner, rows)
-    return list(dict.fromkeys(lost))
-
-
-def _taught(session: Session) -> dict[str, Companion]:
-    """The companions that a draft would change. Teaching that is for every character changes each one's, by name."""
-    if (companion := session.to_teach()).config.character is not None:
-        return {"": companion}
-    return {name: session.acting(name) for name in session.characters}
-
-
-def _concerned(draft: Verdict | Rule | Mute, companion: Companion) -> list[Companion]:
-    """The companion of each output that a draft bears on."""
-    names = [] if isinstance(draft, Mute) else outputs_concerned(draft, companion.layout)
-    return list(map(companion.for_part, names)) or companion.outputs
-
-
-def _preview(session: Session, draft: Verdict | Rule | Mute, learner: str) -> tuple[list[str], dict[str, Any]]:
-    """What the draft would change, as lines of text and as JSON. The characters' counts are added up."""
-    previews = {name: _preview_of(each, session, draft, learner) for name, each in _taught(session).items()}
-    lines = [f"{name}: " * bool(name) + line for name, (own, _) in previews.items() for line in own if line]
-
-    def total(field: str) -> Any:
-        values = [fields[field] for _, fields in previews.values()]
-        if isinstance(values[0], list):
-            return sorted({each for own in values for each in own})
-        if field == "in_play" and any(each is not None for each in values):
-            values = [fields["changed"] if fields[field] is None else fields[field] for _, fields in previews.values()]
-        return None if None in values else sum(values)
-
-    return lines, {field: total(field) for field in next(iter(previews.values()))[1]}
-
-
-def _preview_of(
-    taught: Companion, session: Session, draft: Verdict | Rule | Mute, learner: str
-) -> tuple[list[str], dict[str, Any]]:
-    effects, held_out = [], []
-    for companion in _concerned(draft, taught):
-        timeline = timeline_of(companion, session.history, learner)
-        effects.append(Previewer(companion, timeline, learner).effect(draft, find_lost=False))
-        held_out.append(
-            Previewer(companion, timeline, learner, HeldOutCompanions(companion)).effect(draft, find_lost=False)
-        )
-    effect, unseen = PreviewResult.joined(effects), PreviewResult.joined(held_out)
-    lines = [f"{effect.headline}.", effect.shift_words, effect.in_play_words, unseen.likeness_words]
-    rows = effect.rows.tolist()
-    for verb, verdicts in (("overturns", effect.overturned), ("narrows", effect.narrowed)):
-        lines += [f"It {verb} verdict {v.id}: {change_words(v, companion.label)}." for v in verdicts]
-    return lines, {
-        "asked": effect.asked,
-        "changed": len(rows),
-        "rows": [pair for pair in map(timeline.session_row, rows) if pair is not None],
-        "decisions": [record.number for record in map(timeline.decided, rows) if record],
-        "overturned": [v.id for v in effect.overturned],
-        "narrowed": [v.id for v in effect.narrowed],
-        "more_like": unseen.more_like,
-        "less_like": unseen.less_like,
-        "in_play": effect.in_play and effect.in_play[0],
-    }
 
 
 @app.command()
